@@ -1,0 +1,1 @@
+"""Arrays of real numbers in four arithmetics that share one interface."""

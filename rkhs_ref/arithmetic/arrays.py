@@ -1,0 +1,34 @@
+"""Array types, and the grouping of equal rows."""
+
+from typing import Any, TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+FloatArray: TypeAlias = NDArray[np.float64]
+IndexArray: TypeAlias = NDArray[np.intp]
+Mask: TypeAlias = NDArray[np.bool_]
+# Float64 entries, or objects that are all `fmpq`. Either way each entry is one exact number.
+ExactArray: TypeAlias = NDArray[Any]
+
+
+def distinct_rows(rows: FloatArray) -> tuple[IndexArray, IndexArray]:
+    """Return `kept` and `group` such that rows[kept][group] equals `rows`."""
+    # Adding zero turns −0 into +0, so that equal rows have equal bytes.
+    packed = np.ascontiguousarray(rows + 0.0)
+    as_bytes = packed.view(np.dtype((np.void, packed.itemsize * packed.shape[1]))).ravel()
+    _, kept, group = np.unique(as_bytes, return_index=True, return_inverse=True)
+    return kept, group
+
+
+def blocks(length: int, size: int) -> list[slice]:
+    """Cut range(length) into consecutive slices of at most `size`."""
+    return [slice(start, min(start + size, length)) for start in range(0, length, size)]
+
+
+def submatrix(matrix: NDArray[Any], rows: IndexArray, columns: IndexArray) -> NDArray[Any]:
+    """matrix[rows][:, columns], taken a few rows at a time, which is faster than `np.ix_`."""
+    block = np.empty((len(rows), len(columns)), matrix.dtype)
+    for part in blocks(len(rows), max(1, 2**15 // matrix.shape[1])):
+        matrix[rows[part]].take(columns, 1, out=block[part], mode="clip")
+    return block

@@ -1,0 +1,5 @@
+"""The error that every kind of bad input raises."""
+
+
+class InputError(ValueError):
+    """An argument or a file breaks a rule. The message names it, its value and the rule."""

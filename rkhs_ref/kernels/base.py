@@ -1,0 +1,184 @@
+"""The kernel interface, and the operations that keep a kernel positive semi-definite."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from numbers import Number
+from typing import Literal, TypeAlias
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from rkhs_ref import inputs
+from rkhs_ref.arithmetic.arrays import FloatArray, blocks
+from rkhs_ref.arithmetic.basis import BALL, ladder
+from rkhs_ref.arithmetic.floats import Floats
+from rkhs_ref.arithmetic.interval import Interval
+from rkhs_ref.arithmetic.reals import E, Enclosure, R
+from rkhs_ref.errors import InputError
+from rkhs_ref.kernels.pairs import Pairs
+
+# Formulas run on tiles of this side, so that their temporaries stay in the processor's cache.
+TILE = 192
+
+FirstBasis: TypeAlias = Literal["float", "ball"]
+
+
+class Kernel(ABC):
+    """A positive semi-definite function k(x, y). Kernels are immutable."""
+
+    # Makes `numpy_scalar * kernel` call __rmul__.
+    __array_ufunc__ = None
+
+    @abstractmethod
+    def formula(self, pairs: Pairs[R]) -> R:
+        """k(x, y) for all the pairs, in whichever arithmetic they use."""
+
+    @property
+    def parts(self) -> tuple["Kernel", ...]:
+        """The kernels that this one is made from."""
+        return ()
+
+    def check_domain(self, name: str, X: FloatArray) -> None:
+        """Raise `InputError` if a row of X is not a point on which this kernel is defined."""
+        for part in self.parts:
+            part.check_domain(name, X)
+
+    def caveats(self) -> Iterator[str]:
+        """What every claim that involves this kernel must also say."""
+        if not type(self).formula.__module__.startswith("rkhs_ref."):
+            yield f"that {type(self).__name__} is positive semi-definite is assumed"
+        for part in self.parts:
+            yield from part.caveats()
+
+    def points(self, name: str, value: object, dimension: int | None = None) -> FloatArray:
+        """The argument called `name` as validated points of this kernel's domain."""
+        X = inputs.points(name, value, dimension)
+        self.check_domain(name, X)
+        return X
+
+    def __call__(self, X: ArrayLike, Y: ArrayLike | None = None) -> FloatArray:
+        """The matrix of k(x, y) in floats. k(X) is the Gram matrix, and is exactly symmetric."""
+        left, right = self._arguments(X, Y)
+        matrix = np.empty((len(left), len(right)))
+        for rows, columns in tiles(len(left), len(right), upper_only=Y is None):
+            tile = matrix[rows, columns]
+            tile[...] = self._floats(Pairs(Floats, left[rows], right[columns]))
+            if Y is None:
+                matrix[columns, rows] = np.maximum(tile, tile.T) if rows == columns else tile.T
+        return matrix
+
+    def diag(self, X: ArrayLike) -> FloatArray:
+        """k(x, x) for each row of X."""
+        pairs = Pairs(Floats, self.points("X", X))
+        return np.broadcast_to(self._floats(pairs), pairs.shape).copy()
+
+    def enclose(
+        self, X: ArrayLike, Y: ArrayLike | None = None, *, basis: FirstBasis = "float"
+    ) -> Interval[FloatArray]:
+        """Rigorous bounds on each k(x, y). The ball basis is slower, and tight to an ulp."""
+        left, right = self._arguments(X, Y)
+        return enclose(
+            lambda reals: self.enclosure(Pairs(reals, left, right)), basis, len(left) * len(right)
+        )
+
+    def enclosure(self, pairs: Pairs[E]) -> E:
+        """The formula's value with one entry for each pair, even where it is a constant."""
+        return self.formula(pairs).broadcast(pairs.shape)
+
+    def __add__(self, other: "Kernel") -> "Kernel":
+        return Sum(self, other) if isinstance(other, Kernel) else NotImplemented
+
+    def __mul__(self, other: "Kernel | float") -> "Kernel":
+        if isinstance(other, Kernel):
+            return Product(self, other)
+        return Scaled(other, self) if isinstance(other, Number) else NotImplemented
+
+    def __rmul__(self, other: float) -> "Kernel":
+        return self * other
+
+    def _arguments(self, X: ArrayLike, Y: ArrayLike | None) -> tuple[FloatArray, FloatArray]:
+        left = self.points("X", X)
+        return left, left if Y is None else self.points("Y", Y, left.shape[1])
+
+    def _floats(self, pairs: Pairs[Floats]) -> FloatArray:
+        with np.errstate(all="ignore"):
+            return self.formula(pairs).values
+
+
+@dataclass(frozen=True)
+class _Combination(Kernel):
+    left: Kernel
+    right: Kernel
+
+    def __post_init__(self) -> None:
+        for part in self.parts:
+            inputs.instance("A part of a kernel", part, Kernel, "Gaussian(sigma=1.0)")
+
+    @property
+    def parts(self) -> tuple[Kernel, ...]:
+        return (self.left, self.right)
+
+
+class Sum(_Combination):
+    """k₁ + k₂."""
+
+    def formula(self, pairs: Pairs[R]) -> R:
+        return self.left.formula(pairs) + self.right.formula(pairs)
+
+    def __repr__(self) -> str:
+        return f"({self.left!r} + {self.right!r})"
+
+
+class Product(_Combination):
+    """k₁·k₂, which is positive semi-definite by Schur's product theorem."""
+
+    def formula(self, pairs: Pairs[R]) -> R:
+        return self.left.formula(pairs) * self.right.formula(pairs)
+
+    def __repr__(self) -> str:
+        return f"({self.left!r} * {self.right!r})"
+
+
+@dataclass(frozen=True)
+class Scaled(Kernel):
+    """factor·k, with factor ≥ 0."""
+
+    factor: float
+    kernel: Kernel
+
+    def __post_init__(self) -> None:
+        inputs.instance("A part of a kernel", self.kernel, Kernel, "Gaussian(sigma=1.0)")
+        object.__setattr__(self, "factor", inputs.non_negative("A kernel's factor", self.factor))
+
+    @property
+    def parts(self) -> tuple[Kernel, ...]:
+        return (self.kernel,)
+
+    def formula(self, pairs: Pairs[R]) -> R:
+        return self.kernel.formula(pairs) * self.factor
+
+    def __repr__(self) -> str:
+        return f"({self.factor!r} * {self.kernel!r})"
+
+
+def tiles(height: int, width: int, *, upper_only: bool = False) -> Iterator[tuple[slice, slice]]:
+    """The rows and columns of each tile of a matrix, or of those on and above its diagonal."""
+    for rows in blocks(height, TILE):
+        for columns in blocks(width, TILE):
+            if not upper_only or rows.start <= columns.start:
+                yield rows, columns
+
+
+def enclose(
+    compute: Callable[[type[Enclosure]], Enclosure], first: FirstBasis, values: int
+) -> Interval[FloatArray]:
+    """Run `compute` on the first basis, and in Arb if floats overflow on the way."""
+    if first not in ("float", "ball"):
+        raise InputError(f"basis is {inputs.shown(first)}, but must be 'float' or 'ball'")
+    for basis in ladder(values)[:2] if first == "float" else [BALL]:
+        with basis.active() as reals:
+            interval = compute(reals).interval()
+            if np.isfinite(interval.width).all():
+                break
+    return interval
