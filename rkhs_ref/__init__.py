@@ -1,0 +1,49 @@
+"""A certified reference for regression in a reproducing kernel Hilbert space."""
+
+from rkhs_ref import ordinal
+from rkhs_ref.arithmetic.interval import Interval
+from rkhs_ref.errors import InputError
+from rkhs_ref.interop.certificate import load_certificate, save_certificate, verify
+from rkhs_ref.judge import check_solution
+from rkhs_ref.kernels.base import Kernel
+from rkhs_ref.kernels.dot_product import Linear, Polynomial
+from rkhs_ref.kernels.radial import Gaussian
+from rkhs_ref.losses import Absolute, EpsilonInsensitive, Hinge, Huber, Loss, Pinball, Squared
+from rkhs_ref.precomputed import Precomputed
+from rkhs_ref.problem import Problem
+from rkhs_ref.psd.check import check_psd
+from rkhs_ref.solution import NotConvergedError, Solution
+from rkhs_ref.solver import solve
+from rkhs_ref.space import Function
+from rkhs_ref.verdict import Verdict
+from rkhs_ref.version import __version__
+
+__all__ = [
+    "Absolute",
+    "EpsilonInsensitive",
+    "Function",
+    "Gaussian",
+    "Hinge",
+    "Huber",
+    "InputError",
+    "Interval",
+    "Kernel",
+    "Linear",
+    "Loss",
+    "NotConvergedError",
+    "Pinball",
+    "Polynomial",
+    "Precomputed",
+    "Problem",
+    "Solution",
+    "Squared",
+    "Verdict",
+    "__version__",
+    "check_psd",
+    "check_solution",
+    "load_certificate",
+    "ordinal",
+    "save_certificate",
+    "solve",
+    "verify",
+]

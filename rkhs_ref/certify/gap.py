@@ -1,0 +1,107 @@
+"""The duality gap: how far f = Σ aᵢ·k(xᵢ, ·) with intercept b can be above the minimum J*.
+
+Let pᵢ = wᵢ/Σw and r = y − f − b. Take any u in the loss's box, with Σ pᵢuᵢ = 0 if there is an
+intercept, and let h = Σ pᵢuᵢ/(2λ)·k(xᵢ, ·). With A = Σ pᵢ·minorant(uᵢ, rᵢ) + λ‖f‖²,
+
+    J(f, b) = A + Σ pᵢ·shortfall(uᵢ, rᵢ)    and    J* ≥ A − λ‖f − h‖².
+
+The checker picks u = 2λa/p and forces it to meet the conditions, so h = f up to that repair.
+"""
+
+from dataclasses import dataclass
+from fractions import Fraction
+
+import numpy as np
+
+from rkhs_ref.arithmetic.arrays import ExactArray, FloatArray
+from rkhs_ref.arithmetic.basis import Basis
+from rkhs_ref.arithmetic.exact import Bounds
+from rkhs_ref.arithmetic.interval import Interval
+from rkhs_ref.arithmetic.reals import E, NotRationalError
+from rkhs_ref.kernels.expansions import enclosed_values
+from rkhs_ref.kernels.pairs import Pairs
+from rkhs_ref.problem import Problem
+
+
+@dataclass(frozen=True)
+class CertifiedGap:
+    # J(f, b), a number that is at most J*, and their difference.
+    primal: Bounds
+    dual: Bounds
+    gap: Bounds
+    # y − f − b, for the band and for refining the candidate.
+    residuals: Interval[FloatArray]
+    basis: Basis
+
+    @property
+    def objective(self) -> Bounds:
+        """lower ≤ J* ≤ J(f, b) ≤ upper."""
+        return Bounds(self.dual.lower, self.primal.upper)
+
+
+def certify_gap(
+    problem: Problem, coef: ExactArray, intercept: float, basis: Basis
+) -> CertifiedGap | None:
+    """None if this basis cannot bound the numbers that arise."""
+    with basis.active() as reals:
+        try:
+            fitted = enclosed_values(reals, problem.kernel, problem.X, coef, problem.X)
+            residuals = reals.of(problem.y) - intercept - fitted
+            anchor, shortfall, drift = _gap_terms(problem, coef, intercept, fitted, residuals)
+        except NotRationalError:
+            return None
+        primal, dual = (anchor + shortfall).bounds(), (anchor - drift).bounds()
+        gap = (shortfall + drift).bounds()
+        if primal is None or dual is None or gap is None:
+            return None
+        # J* ≥ 0, so 0 replaces a negative dual value.
+        dual = Bounds(*(max(end, Fraction(0)) for end in dual))
+        gap = Bounds(min(gap.lower, primal.lower), min(gap.upper, primal.upper - dual.lower))
+        return CertifiedGap(primal, dual, gap, residuals.interval(), basis)
+
+
+def enclose_objective(
+    problem: Problem, coef: ExactArray, intercept: float, basis: Basis
+) -> Bounds | None:
+    """J(f, b) for any coefficients; None if this basis cannot bound it."""
+    with basis.active() as reals:
+        try:
+            fitted = enclosed_values(reals, problem.kernel, problem.X, coef, problem.X)
+        except NotRationalError:
+            return None
+        form = problem.loss.dual_form(reals, problem.y)
+        losses = form.value(reals.of(problem.y) - intercept - fitted)
+        penalty = reals.of(coef) * problem.lam * fitted
+        return (_shares(reals, problem) * losses + penalty).sum().bounds()
+
+
+def _gap_terms(
+    problem: Problem, coef: ExactArray, intercept: float, fitted: E, residuals: E
+) -> tuple[E, E, E]:
+    """A, Σ pᵢ·shortfall(uᵢ, rᵢ), and a number that is at least λ‖f − h‖²."""
+    reals = type(fitted)
+    form = problem.loss.dual_form(reals, problem.y)
+    p, lam_a = _shares(reals, problem), reals.of(coef) * problem.lam
+    # Where p is 0, any u will do, and adding 1 avoids the division by 0.
+    u = form.clip(2.0 * lam_a / (p + reals.of(np.where(problem.weights == 0, 1.0, 0.0))))
+    if problem.intercept and coef.any():
+        u = _balanced(u, p)
+    # This is A with the terms in f gathered, so that their errors partly cancel.
+    anchor = p * form.minorant(u, reals.of(problem.y) - intercept) + (lam_a - p * u) * fitted
+    # With d = λ(a − pu/(2λ)): ‖Σ dᵢ·k(xᵢ, ·)‖² ≤ (Σ|dᵢ|√kᵢᵢ)² ≤ Σ|dᵢ| · Σ|dᵢ|kᵢᵢ.
+    d = (lam_a - p * u * 0.5).abs()
+    diagonal = problem.kernel.enclosure(Pairs(reals, problem.X))
+    drift = d.sum() * (d * diagonal).sum() / problem.lam
+    return anchor.sum(), (p * form.shortfall(u, residuals)).sum(), drift
+
+
+def _balanced(u: E, p: E) -> E:
+    """u with its heavier sign scaled down until Σ pᵢuᵢ = 0. The box holds 0, so u stays in it."""
+    positive, negative = u.maximum(0.0), (-u).maximum(0.0)
+    up, down = (p * positive).sum(), (p * negative).sum()
+    return (positive * down - negative * up) / up.maximum(down)
+
+
+def _shares(reals: type[E], problem: Problem) -> E:
+    weights = reals.of(problem.weights)
+    return weights / weights.sum()

@@ -1,0 +1,41 @@
+"""Prove or refute that a matrix is symmetric and positive semi-definite."""
+
+import argparse
+import math
+
+from rkhs_ref.arithmetic.exact import nearest_float
+from rkhs_ref.arithmetic.interval import text_above
+from rkhs_ref.cli.outcome import Outcome, title_notes
+from rkhs_ref.interop.matrices import read_matrix
+from rkhs_ref.psd.check import check_psd
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("file", metavar="FILE", help="a square matrix as delimited text or .npy")
+    parser.add_argument(
+        "--rtol",
+        type=float,
+        help="default: room for the rounding of floats, and 0 for integers and fractions; "
+        "0 asks about the numbers exactly as written",
+    )
+    parser.add_argument("--atol", type=float, default=0.0, help="default: 0")
+
+
+def run(arguments: argparse.Namespace) -> Outcome:
+    matrix = read_matrix(arguments.file, as_written=arguments.rtol == 0)
+    verdict = check_psd(matrix.values, arguments.rtol, arguments.atol)
+    notes = title_notes(arguments.file, matrix.title)
+    if verdict.status == "refuted" and 0 < (error := matrix.print_error()) < math.inf:
+        # Twice the error also covers the difference between two mirrored entries.
+        wider = text_above(arguments.atol + 2 * error, 1)
+        if math.isfinite(float(wider)) and check_psd(matrix.values, verdict.rtol, float(wider)):
+            notes.append(
+                "rounding to the digits printed in the file could explain this alone: with "
+                f"--atol {wider} the claim is proved. Print 17 digits, or save as .npy"
+            )
+    evidence: dict[str, list[int]] | None = None
+    if verdict.witness is not None:
+        kind = "pair" if isinstance(verdict.witness, tuple) else "vector"
+        evidence = {kind: [int(entry) for entry in verdict.witness]}
+    tolerance = {"rtol": nearest_float(verdict.rtol), "atol": nearest_float(verdict.atol)}
+    return Outcome.of(verdict, witness=evidence, **tolerance).noting(*notes)

@@ -1,0 +1,94 @@
+"""The entry point: parse, run one command, print, and choose the exit status."""
+
+import argparse
+import json
+import math
+import os
+import sys
+from collections.abc import Sequence
+from typing import Any, NoReturn
+
+from rkhs_ref.cli import check_psd, check_solution, fit, verify
+from rkhs_ref.cli.outcome import EXIT_STATUS, Outcome
+from rkhs_ref.errors import InputError
+from rkhs_ref.version import __version__
+
+# Each has add_arguments(parser) and run(arguments) -> Outcome. Its docstring is its help.
+COMMANDS = {
+    "fit": fit,
+    "verify": verify,
+    "check-psd": check_psd,
+    "check-solution": check_solution,
+}
+_EPILOG = "Exit status: 0 proved or passed, 1 refuted or failed, 2 bad input, 3 undecided."
+_INTERRUPTED = 130
+
+
+class _Parser(argparse.ArgumentParser):
+    def error(self, message: str) -> NoReturn:
+        raise InputError(f"{message} (see {self.prog} --help)")
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    words = sys.argv[1:] if argv is None else list(argv)
+    # A console that lacks a symbol must not cost the verdict.
+    for stream in (sys.stdout, sys.stderr):
+        if reconfigure := getattr(stream, "reconfigure", None):
+            reconfigure(errors="backslashreplace")
+    try:
+        arguments = _parser().parse_args(words)
+        outcome: Outcome = COMMANDS[arguments.command].run(arguments)
+    except InputError as error:
+        outcome = _error(str(error))
+    except MemoryError:
+        outcome = _error("the input needs more memory than this machine has")
+    except KeyboardInterrupt:
+        print("rkhs-ref: interrupted", file=sys.stderr)
+        return _INTERRUPTED
+    text = outcome.text
+    if "--json" in words:
+        text = json.dumps(_finite({"status": outcome.status, **outcome.fields}))
+    try:
+        if text:
+            print(text, flush=True)
+    except BrokenPipeError:
+        # The reader has left; without this, Python reports the pipe again as it exits.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+    return EXIT_STATUS[outcome.status]
+
+
+def _error(message: str) -> Outcome:
+    print(f"rkhs-ref: error: {message}", file=sys.stderr)
+    return Outcome("error", "", {"error": message})
+
+
+def _parser() -> argparse.ArgumentParser:
+    parser = _Parser(
+        prog="rkhs-ref",
+        description="A certified reference for regression in a reproducing kernel Hilbert space.",
+        epilog=_EPILOG,
+        allow_abbrev=False,
+    )
+    parser.add_argument("--version", action="version", version=f"rkhs-ref {__version__}")
+    commands = parser.add_subparsers(dest="command", required=True, metavar="COMMAND")
+    parsers = [parser]
+    for name, module in COMMANDS.items():
+        summary = module.__doc__
+        parsers.append(
+            commands.add_parser(
+                name, help=summary, description=summary, epilog=_EPILOG, allow_abbrev=False
+            )
+        )
+        module.add_arguments(parsers[-1])
+    for each in parsers:
+        each.add_argument("--json", action="store_true", help="print one JSON object")
+    return parser
+
+
+def _finite(value: Any) -> Any:
+    """JSON has no infinity, so a bound that is not finite becomes null."""
+    if isinstance(value, dict):
+        return {key: _finite(item) for key, item in value.items()}
+    if isinstance(value, list | tuple):
+        return [_finite(item) for item in value]
+    return None if isinstance(value, float) and not math.isfinite(value) else value

@@ -1,0 +1,1 @@
+"""Files and formats: what users bring, and what they take away."""

@@ -1,0 +1,56 @@
+"""Reading a text file, and writing one so that a failure loses nothing."""
+
+import os
+import secrets
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import TypeAlias
+
+from rkhs_ref.errors import InputError
+
+FilePath: TypeAlias = str | os.PathLike[str]
+
+
+@contextmanager
+def naming_failures(action: str, path: FilePath) -> Iterator[None]:
+    try:
+        yield
+    except OSError as error:
+        raise InputError(f"cannot {action} {path}: {error.strerror or error}") from None
+
+
+def read_text(path: FilePath) -> str:
+    with naming_failures("read", path):
+        try:
+            return Path(path).read_text(encoding="utf-8-sig")
+        except UnicodeDecodeError as error:
+            raise InputError(
+                f"{path} is not UTF-8 text (byte {error.start}); save it as UTF-8"
+            ) from None
+
+
+def check_destination(path: FilePath) -> Path:
+    """Where a write to `path` lands. Callers ask before long work, too."""
+    with naming_failures("write", path):
+        destination = Path(path).resolve()
+        if not destination.parent.is_dir():
+            raise InputError(f"cannot write {path}: its folder does not exist")
+        if destination.exists() and not destination.is_file():
+            raise InputError(f"cannot write {path}: it is not a regular file")
+    return destination
+
+
+def write_atomically(path: FilePath, text: str) -> None:
+    """Afterwards the file holds either all of `text` or what it held before."""
+    destination = check_destination(path)
+    draft = destination.with_name(f".{secrets.token_hex(8)}.draft")
+    with naming_failures("write", path):
+        try:
+            with draft.open("x", encoding="utf-8") as file:
+                file.write(text)
+                file.flush()
+                os.fsync(file.fileno())
+            draft.replace(destination)
+        finally:
+            draft.unlink(missing_ok=True)

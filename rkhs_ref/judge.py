@@ -1,0 +1,102 @@
+"""`check_solution`: how far someone else's coefficients are above the true minimum."""
+
+import math
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from numpy.typing import ArrayLike
+
+from rkhs_ref import inputs
+from rkhs_ref.arithmetic.arrays import ExactArray
+from rkhs_ref.arithmetic.basis import Basis, ladder, weakest
+from rkhs_ref.arithmetic.exact import Bounds
+from rkhs_ref.arithmetic.interval import Interval, outward
+from rkhs_ref.certify.excess import excess, within_tolerance
+from rkhs_ref.certify.gap import CertifiedGap, certify_gap, enclose_objective
+from rkhs_ref.problem import Problem
+from rkhs_ref.solver import refinements
+from rkhs_ref.verdict import Verdict
+
+# The reference is this much tighter than the question, so that it rarely needs a second try.
+_REFERENCE_SHARE = 1 / 16
+_REFERENCE_RTOL = 1e-8
+
+
+@dataclass(frozen=True)
+class SolutionVerdict(Verdict):
+    """Bounds on the candidate's objective J, on the true minimum J*, and on J − J*."""
+
+    objective: Interval[float]
+    minimum: Interval[float]
+    excess: Interval[float]
+
+
+def check_solution(
+    problem: Problem,
+    coef: ArrayLike,
+    intercept: float = 0.0,
+    rtol: float = 1e-6,
+    atol: float | None = None,
+) -> SolutionVerdict:
+    """Decide whether f = Σ coef[i]·k(X[i], ·) and `intercept` have J − J* ≤ rtol·J* + atol.
+
+    Any coefficients can be judged. `atol` defaults to `problem.rounding_floor`.
+    """
+    inputs.instance("problem", problem, Problem, "Problem(kernel, X, y, lam=1e-3)")
+    exact_coef = inputs.exact_array("coef", coef)
+    inputs.require_length("coef", exact_coef, len(problem.y))
+    intercept = inputs.real("intercept", intercept)
+    problem.check_intercept(intercept)
+    rtol, atol = problem.tolerance(rtol, atol)
+    claim = problem.qualified(f"J − J* ≤ {rtol:g}·J* + {atol:.3g} for these coefficients")
+
+    objectives = (
+        (bounds, basis)
+        for basis in ladder(problem.distinct_points**2 // 2)
+        if (bounds := enclose_objective(problem, exact_coef, intercept, basis))
+    )
+    objective, basis = next(objectives, (None, None))
+    for reference in _references(problem, exact_coef, intercept, rtol, atol):
+        minimum = reference.objective
+        if objective is None or basis is None:
+            unknown = Interval(0.0, math.inf)
+            reason = "J overflows in floats, and the problem is too large for Arb"
+            return SolutionVerdict(
+                "undecided", claim, reason, None, unknown, outward(minimum), unknown
+            )
+        while (status := within_tolerance(objective, minimum, rtol, atol)) == "undecided":
+            finer = next(objectives, None) if objective.width > minimum.width else None
+            if finer is None:
+                break
+            objective, basis = finer
+        if status != "undecided":
+            break
+    assert objective is not None
+    assert basis is not None
+    above = outward(excess(objective, minimum))
+    reason = f"J − J* lies in {above:.3}, and J* in {outward(minimum)}"
+    if status == "undecided":
+        reason += "; no tighter bounds were within reach"
+    name = None if status == "undecided" else weakest(basis.name, reference.basis.name)
+    return SolutionVerdict(status, claim, reason, name, outward(objective), outward(minimum), above)
+
+
+def _references(
+    problem: Problem, coef: ExactArray, intercept: float, rtol: float, atol: float
+) -> Iterator[CertifiedGap]:
+    """Ever tighter bounds on J*."""
+    first_goal = min(rtol * _REFERENCE_SHARE, _REFERENCE_RTOL), atol * _REFERENCE_SHARE
+    best: Bounds | None = None
+
+    def attempts() -> Iterator[CertifiedGap | None]:
+        for goal in (first_goal, (0.0, 0.0)):
+            for solution in refinements(problem, *goal):
+                yield solution.certified
+        # An exactly optimal candidate is the one dual point that leaves no gap at all.
+        finest: Basis = ladder(problem.distinct_points**2 // 2)[-1]
+        yield certify_gap(problem, coef, intercept, finest)
+
+    for certified in attempts():
+        if certified and (best is None or certified.objective.width < best.width):
+            best = certified.objective
+            yield certified

@@ -1,0 +1,1 @@
+"""Deciding whether a matrix is positive semi-definite: search, then certify."""
