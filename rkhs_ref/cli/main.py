@@ -1,25 +1,20 @@
 """The entry point: parse, run one command, print, and choose the exit status."""
 
 import argparse
+import importlib
 import json
 import math
 import os
+import pkgutil
 import sys
 from collections.abc import Sequence
 from typing import Any, NoReturn
 
-from rkhs_ref.cli import check_psd, check_solution, fit, verify
+from rkhs_ref.cli import commands
 from rkhs_ref.cli.outcome import EXIT_STATUS, Outcome
 from rkhs_ref.errors import InputError
 from rkhs_ref.version import __version__
 
-# Each has add_arguments(parser) and run(arguments) -> Outcome. Its docstring is its help.
-COMMANDS = {
-    "fit": fit,
-    "verify": verify,
-    "check-psd": check_psd,
-    "check-solution": check_solution,
-}
 _EPILOG = "Exit status: 0 proved or passed, 1 refuted or failed, 2 bad input, 3 undecided."
 _INTERRUPTED = 130
 
@@ -37,7 +32,7 @@ def main(argv: Sequence[str] | None = None) -> int:
             reconfigure(errors="backslashreplace")
     try:
         arguments = _parser().parse_args(words)
-        outcome: Outcome = COMMANDS[arguments.command].run(arguments)
+        outcome: Outcome = arguments.run(arguments)
     except InputError as error:
         outcome = _error(str(error))
     except MemoryError:
@@ -70,16 +65,20 @@ def _parser() -> argparse.ArgumentParser:
         allow_abbrev=False,
     )
     parser.add_argument("--version", action="version", version=f"rkhs-ref {__version__}")
-    commands = parser.add_subparsers(dest="command", required=True, metavar="COMMAND")
+    subparsers = parser.add_subparsers(dest="command", required=True, metavar="COMMAND")
     parsers = [parser]
-    for name, module in COMMANDS.items():
-        summary = module.__doc__
-        parsers.append(
-            commands.add_parser(
-                name, help=summary, description=summary, epilog=_EPILOG, allow_abbrev=False
-            )
+    for _, name, _ in pkgutil.iter_modules(commands.__path__):
+        module = importlib.import_module(f"{commands.__name__}.{name}")
+        subparser = subparsers.add_parser(
+            name.replace("_", "-"),
+            help=module.__doc__,
+            description=module.__doc__,
+            epilog=_EPILOG,
+            allow_abbrev=False,
         )
-        module.add_arguments(parsers[-1])
+        subparser.set_defaults(run=module.run)
+        module.add_arguments(subparser)
+        parsers.append(subparser)
     for each in parsers:
         each.add_argument("--json", action="store_true", help="print one JSON object")
     return parser

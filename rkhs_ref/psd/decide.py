@@ -71,9 +71,8 @@ def decide(claim: PsdClaim, *, exact_tier: bool = True) -> Proof | Refutation | 
                 return refutation
         elif residual_is_dominant(matrix, factor):
             return Proof("S − LLᵀ is diagonally dominant for a Cholesky factor L", "float")
-    outcome = _refute_by_pair(claim, *index[list(search.worst_pair(matrix))])
-    if outcome is not None:
-        return outcome
+    if refutation := _refute_by_pair(claim, *index[list(search.worst_pair(matrix))]):
+        return refutation
     if claim.K.dtype != object and claim.symmetric and not claim.rtol and not claim.atol:
         # A repeated row and column adds an eigenvalue 0 and changes no other sign.
         kept = np.sort(distinct_rows(claim.K)[0])
