@@ -7,6 +7,7 @@ from rkhs_ref.interop.certificate import load_certificate, save_certificate, ver
 from rkhs_ref.judge import check_solution
 from rkhs_ref.kernels.base import Kernel
 from rkhs_ref.kernels.dot_product import Linear, Polynomial
+from rkhs_ref.kernels.elementary import Brownian, Constant, White
 from rkhs_ref.kernels.radial import Gaussian
 from rkhs_ref.losses import Absolute, EpsilonInsensitive, Hinge, Huber, Loss, Pinball, Squared
 from rkhs_ref.precomputed import Precomputed
@@ -20,6 +21,8 @@ from rkhs_ref.version import __version__
 
 __all__ = [
     "Absolute",
+    "Brownian",
+    "Constant",
     "EpsilonInsensitive",
     "Function",
     "Gaussian",
@@ -38,6 +41,7 @@ __all__ = [
     "Solution",
     "Squared",
     "Verdict",
+    "White",
     "__version__",
     "check_psd",
     "check_solution",

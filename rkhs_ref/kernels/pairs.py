@@ -3,6 +3,8 @@
 from dataclasses import dataclass
 from typing import Generic
 
+import numpy as np
+
 from rkhs_ref.arithmetic.arrays import FloatArray
 from rkhs_ref.arithmetic.reals import R
 
@@ -35,3 +37,10 @@ class Pairs(Generic[R]):
         if self.Y is None:
             return self.reals.of(0.0)
         return self.reals.squared_distances(self.X, self.Y, scale)
+
+    def equal(self) -> R:
+        """1 where x = y, else 0."""
+        same = np.ones(self.shape, dtype=np.bool_)
+        for index in range(self.X.shape[1]):
+            same &= np.equal(*self.columns(index))
+        return self.reals.of(same.astype(np.float64))
