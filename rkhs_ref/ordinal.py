@@ -36,7 +36,7 @@ def mean_absolute_error(
     n = len(inputs.points("y", y))
     errors = np.abs(inputs.vector("y", y, n) - inputs.vector("prediction", prediction, n))
     shares = inputs.weights(weights, n)
-    return float(np.average(errors, weights=shares / shares.max()))
+    return float(np.average(errors, weights=np.ldexp(shares, -np.frexp(shares.max())[1])))
 
 
 @dataclass(frozen=True, init=False, eq=False)

@@ -155,7 +155,10 @@ class Function:
         return self * factor
 
     def __truediv__(self, divisor: float) -> "Function":
-        return self._times(1 / to_fmpq(inputs.rational("A function's divisor", divisor)))
+        exact = inputs.rational("A function's divisor", divisor)
+        if not exact:
+            raise InputError(f"A function's divisor is {divisor}, but must not be 0")
+        return self._times(to_fmpq(1 / exact))
 
     def __repr__(self) -> str:
         return f"<Function: {len(self.X)} terms of {self.kernel!r}>"
