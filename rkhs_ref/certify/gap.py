@@ -84,7 +84,7 @@ def _gap_terms(
     p, lam_a = _shares(reals, problem), reals.of(coef) * problem.lam
     # Where p is 0, any u will do, and adding 1 avoids the division by 0.
     u = form.clip(2.0 * lam_a / (p + reals.of(np.where(problem.weights == 0, 1.0, 0.0))))
-    if problem.intercept and coef.any():
+    if problem.intercept:
         u = _balanced(u, p)
     # This is A with the terms in f gathered, so that their errors partly cancel.
     anchor = p * form.minorant(u, reals.of(problem.y) - intercept) + (lam_a - p * u) * fitted
@@ -99,7 +99,10 @@ def _balanced(u: E, p: E) -> E:
     """u with its heavier sign scaled down until Σ pᵢuᵢ = 0. The box holds 0, so u stays in it."""
     positive, negative = u.maximum(0.0), (-u).maximum(0.0)
     up, down = (p * positive).sum(), (p * negative).sum()
-    return (positive * down - negative * up) / up.maximum(down)
+    heavier = up.maximum(down)
+    if (bounds := heavier.bounds()) is None or bounds.lower <= 0:
+        return u.of(0.0)
+    return (positive * down - negative * up) / heavier
 
 
 def _shares(reals: type[E], problem: Problem) -> E:

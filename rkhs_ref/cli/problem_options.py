@@ -50,7 +50,10 @@ def pose(arguments: argparse.Namespace) -> Posed:
     features = [name for name in table.names if name not in unused]
     if not features:
         raise InputError(f"{arguments.file} has no column left to predict {target!r} from")
-    values = table.values([*features, target, *weighting])
+    try:
+        values = table.values([*features, target, *weighting])
+    except InputError as error:
+        raise InputError(f"{error}. To leave a whole column out, use --drop") from None
     X, y = values[:, : len(features)], values[:, len(features)]
     weights = inputs.weights(values[:, -1] if weighting else None, len(y))
 

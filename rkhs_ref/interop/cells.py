@@ -2,6 +2,7 @@
 
 import csv
 import re
+import statistics
 from collections.abc import Sequence
 from typing import NamedTuple
 
@@ -30,6 +31,11 @@ class Sheet(NamedTuple):
     path: FilePath
     delimiter: str
     rows: list[Row]
+
+    @property
+    def width(self) -> int:
+        """How many cells most rows have."""
+        return statistics.mode(len(row.cells) for row in reversed(self.rows))
 
     def numbers(
         self, rows: Sequence[Row], columns: dict[int, str], *, fractions: bool = False
@@ -94,4 +100,6 @@ def read_sheet(path: FilePath) -> Sheet:
                 rows.append(Row(reader.line_num, cells))
     except csv.Error as error:
         raise InputError(f"{path}, row {reader.line_num} cannot be split: {error}") from None
+    if not rows:
+        raise InputError(f"{path} is empty")
     return Sheet(path, delimiter, rows)

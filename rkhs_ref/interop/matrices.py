@@ -48,7 +48,7 @@ def read_matrix(path: FilePath, *, as_written: bool = False) -> Matrix:
     if is_npy(path):
         return Matrix(read_npy(path), [], [])
     sheet = read_sheet(path)
-    title = list(takewhile(_is_text, sheet.rows))
+    title = list(takewhile(lambda row: _is_heading(row, sheet.width), sheet.rows))
     body = sheet.rows[len(title) :]
     if not body:
         shown = f"; row {title[-1].line} holds {title[-1].cells[:4]}" if title else ""
@@ -76,8 +76,9 @@ def read_vector(path: FilePath) -> Matrix:
     return Matrix(matrix.values.ravel(), matrix.title, [])
 
 
-def _is_text(row: Row) -> bool:
-    return not is_number(row.cells[0]) and 2 * sum(map(is_number, row.cells)) < len(row.cells)
+def _is_heading(row: Row, width: int) -> bool:
+    mostly_text = 2 * sum(map(is_number, row.cells)) < len(row.cells)
+    return not is_number(row.cells[0]) and (mostly_text or len(row.cells) != width)
 
 
 def _is_decimal(text: str) -> bool:

@@ -93,8 +93,8 @@ def read_npy(path: FilePath) -> NDArray[Any]:
 
 
 def _header_position(sheet: Sheet, known_column: str) -> int:
-    """The widest row that names the column, among those above the first row of numbers."""
-    width = max((len(row.cells) for row in sheet.rows), default=0)
+    """Of the rows above the numbers that name the column, the one nearest the table's width."""
+    width = sheet.width
 
     def is_data(row: Row) -> bool:
         return 2 * len(row.cells) > width and all(map(is_number, row.cells))
@@ -103,15 +103,15 @@ def _header_position(sheet: Sheet, known_column: str) -> int:
     top = sheet.rows[:end]
     naming = [at for at, row in enumerate(top) if _matches(known_column, row.cells)]
     if naming:
-        return max(naming, key=lambda at: (len(top[at].cells), -at))
+        return min(naming, key=lambda at: (abs(len(top[at].cells) - width), -at))
     # A data frame without column names is saved with the header 0, 1, 2, ….
     if end < len(sheet.rows) and sheet.rows[end].cells == [str(index) for index in range(width)]:
         return end
     if not top:
         raise InputError(f"{sheet.path} has no header, but needs one that names {known_column!r}")
-    widest = max(top, key=lambda row: len(row.cells))
+    likely = min(top, key=lambda row: abs(len(row.cells) - width))
     raise InputError(
-        f"{sheet.path} has no column {known_column!r}; row {widest.line} names {widest.cells}"
+        f"{sheet.path} has no column {known_column!r}; row {likely.line} names {likely.cells}"
     )
 
 

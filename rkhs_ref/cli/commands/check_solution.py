@@ -21,10 +21,12 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(arguments: argparse.Namespace) -> Outcome:
     problem, _, notes = pose(arguments)
     vector, rows = read_vector(arguments.coefficients), len(problem.y)
+    headings = title_notes(arguments.coefficients, vector.title)
     if len(vector.values) != rows + problem.intercept:
         raise InputError(
             f"{arguments.coefficients} has {len(vector.values)} numbers, but must have one for "
             f"each of the {rows} rows{', and then the intercept' * problem.intercept}"
+            + "".join(f"; {note}" for note in headings)
         )
     intercept = vector.values[-1] if problem.intercept else 0.0
     verdict = check_solution(
@@ -32,5 +34,5 @@ def run(arguments: argparse.Namespace) -> Outcome:
     )
     bounds = {name: ends(getattr(verdict, name)) for name in ("objective", "minimum", "excess")}
     return Outcome.of(verdict, **bounds, **describe(problem)).noting(
-        f"the problem is {problem}", *notes, *title_notes(arguments.coefficients, vector.title)
+        f"the problem is {problem}", *notes, *headings
     )

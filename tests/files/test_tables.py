@@ -1,0 +1,152 @@
+from fractions import Fraction
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from rkhs_ref import InputError
+from rkhs_ref.interop.columns import Columns
+from rkhs_ref.interop.matrices import read_matrix, read_vector
+from rkhs_ref.interop.tables import read_table
+
+CLEAN = "dose,age,rating\n0.5,31,1\n-1.25,45,2\n1200.75,28,0\n"
+VALUES = [[0.5, 31, 1], [-1.25, 45, 2], [1200.75, 28, 0]]
+SAVED_AS = {
+    "clean": CLEAN,
+    "semicolons": CLEAN.replace(",", ";"),
+    "tabs": CLEAN.replace(",", "\t"),
+    "spaces": CLEAN.replace(",", " "),
+    "aligned": "   dose  age  rating\n    0.5   31    1\n  -1.25   45    2\n1200.75   28    0\n",
+    "padded": CLEAN.replace(",", ", "),
+    "byte-order mark": "\ufeff" + CLEAN,
+    "windows": CLEAN.replace("\n", "\r\n"),
+    "old mac": CLEAN.replace("\n", "\r"),
+    "no last line end": CLEAN.strip(),
+    "empty rows": "\n" + CLEAN.replace("\n", "\n\n") + ",,\n",
+    "trailing separator": CLEAN.replace("\n", ",\n"),
+    "title": "Trial 7, rating by dose\n\n" + CLEAN,
+    "padded title": "rating,,\n" + CLEAN,
+    "title over spaces": "The rating of each dose in the trial\n" + CLEAN.replace(",", " "),
+    "decimal commas": CLEAN.replace(",", ";").replace(".", ","),
+    "quoted": '"' + CLEAN.strip().replace(",", '","').replace("\n", '"\n"') + '"',
+    "minus sign": CLEAN.replace("-", "−"),
+    "capitals": CLEAN.upper(),
+}
+
+
+@pytest.fixture
+def saved(tmp_path):
+    def save(content, name="data.csv"):
+        path = tmp_path / name
+        path.write_bytes(content.encode() if isinstance(content, str) else content)
+        return path
+
+    return save
+
+
+def read_all(path):
+    table = read_table(path, "rating")
+    return table.values(table.names).tolist()
+
+
+@pytest.mark.parametrize("form", SAVED_AS)
+def test_every_form_gives_the_clean_result(saved, form):
+    path = saved(SAVED_AS[form])
+    assert read_all(path) == VALUES
+    assert read_table(path, "rating").values(["Rating"]).tolist() == [[1], [2], [0]]
+    assert read_matrix(path).values.tolist() == VALUES
+
+
+@pytest.mark.parametrize(
+    ("content", "message"),
+    [
+        (CLEAN.replace("45", ""), "row 3, column 'age' is empty"),
+        (CLEAN.replace("0.5", "n/a"), "row 2, column 'dose' is 'n/a'"),
+        (CLEAN.replace("31", "NaN"), "row 2, column 'age' is 'NaN'"),
+        (CLEAN.replace("31", "1e999"), "row 2, column 'age' is 1e999, but must be within"),
+        (CLEAN.replace("31", "3_1"), "row 2, column 'age' is '3_1'"),
+        (CLEAN.replace("31", "1/2"), "row 2, column 'age' is '1/2'"),
+        (CLEAN.replace(",2\n", "\n"), "row 3, column 'rating' is empty"),
+        (CLEAN.replace("1200", "1,200"), "row 4 has 4 cells, but the header in row 1 has 3"),
+        (CLEAN + "total,104,3\n", "row 5, column 'dose' is 'total'"),
+        (CLEAN.replace("\n", "\nmg,years,stars\n", 1), "row 2, column 'dose' is 'mg'"),
+        (CLEAN.replace("dose", ""), "column 1 has no name"),
+        (CLEAN.replace("dose", "age"), "names the column 'age' twice"),
+        (CLEAN.replace("rating", "stars"), r"no column 'rating'; row 1 names \['dose', 'age'"),
+        (CLEAN.split("\n", 1)[1], "has no header"),
+        ("dose,rating\n", "no rows below its header"),
+        ("\n,,\n", "is empty"),
+        ("x\trating\n1,200\t1\n5\t2\n", "'1,200', where the comma may mark decimals or thousands"),
+        ("x;rating\n1.200;1\n0,5;2\n", "mixes commas and points"),
+        (CLEAN.encode("utf-16"), "save it as UTF-8"),
+        (CLEAN.encode("utf-16-le"), "save it as UTF-8"),
+    ],
+)
+def test_an_unclear_file_gets_a_message_that_names_the_cause(saved, content, message):
+    with pytest.raises(InputError, match=message):
+        read_all(saved(content))
+
+
+def test_a_name_that_fits_two_columns_is_refused(saved):
+    with pytest.raises(InputError, match="several columns called 'rating'"):
+        read_table(saved("x,Rating,RATING\n1,2,3\n"), "rating").find("rating")
+
+
+def test_a_column_that_is_not_used_may_hold_text(saved):
+    table = read_table(saved('name,rating\n"Smith, J",1\nLee,2\n'), "rating")
+    assert table.values(["rating"]).tolist() == [[1], [2]]
+
+
+def test_a_title_is_reported(saved):
+    assert read_table(saved("Trial\n\n" + CLEAN), "rating").title == [1]
+    assert read_matrix(saved("Trial\n\n" + CLEAN)).title == [1, 3]
+
+
+def test_npy_columns_are_numbered_and_objects_are_never_unpickled(tmp_path):
+    np.save(tmp_path / "data.npy", np.float32(VALUES))
+    assert read_table(tmp_path / "data.npy", "2").values(["2", "0"])[0].tolist() == [1, 0.5]
+    np.save(tmp_path / "objects.npy", np.array([[Fraction(1)]]), allow_pickle=True)
+    (tmp_path / "cut.npy").write_bytes((tmp_path / "data.npy").read_bytes()[:-4])
+    (tmp_path / "text.npy").write_text(CLEAN)
+    for name in ("objects.npy", "cut.npy", "text.npy"):
+        with pytest.raises(InputError, match=r"is not a \.npy file of plain numbers"):
+            read_matrix(tmp_path / name)
+
+
+def test_matrices_keep_integers_and_fractions_exact(saved):
+    path = saved(f"1/3 {10**30 + 1}\n0.1 2\n")
+    assert read_matrix(path).values.tolist() == [[Fraction(1, 3), 10**30 + 1], [0.1, 2]]
+    assert read_matrix(path, as_written=True).values[1, 0] == Fraction(1, 10)
+
+
+def test_a_vector_is_a_row_or_a_column(saved):
+    for text in ("1.5,2,3\n", "coef\n1.5\n2\n3\n"):
+        assert read_vector(saved(text)).values.tolist() == [1.5, 2, 3]
+    with pytest.raises(InputError, match="one column or one row"):
+        read_vector(saved("1,5\n2,5\n"))
+
+
+@pytest.mark.parametrize("pattern", ["%.6f", "%.6g", "%.5e"])
+def test_print_error_bounds_the_rounding_of_printed_digits(tmp_path, pattern):
+    matrix = np.exp(-np.abs(np.subtract.outer(*[np.arange(8) * 1.7] * 2)))
+    np.savetxt(tmp_path / "K.txt", matrix, pattern)
+    read = read_matrix(tmp_path / "K.txt")
+    assert np.abs(read.values - matrix).sum(axis=1).max() <= read.print_error() < 1e-5
+
+
+@given(st.text('01.,;\t "\n\r-e/yé', max_size=40))
+def test_any_text_gives_numbers_or_a_clear_error(tmp_path_factory, text):
+    path = tmp_path_factory.getbasetemp() / "fuzz.csv"
+    path.write_text(text, encoding="utf-8")
+    for read in (lambda: read_table(path, "y").values(["y"]), lambda: read_matrix(path).values):
+        try:
+            assert read().size
+        except InputError as error:
+            assert "fuzz.csv" in str(error)  # noqa: PT017 - either outcome is right
+
+
+def test_standardizing():
+    values = np.array([[1, 0.1, 1e300], [3, 0.1, -1e300], [9, 0.1, 0]])
+    columns = Columns.standardizing("y", ["a", "b", "c"], values, np.array([1.0, 1, 0]))
+    assert columns.apply(values).tolist() == [[-1, 0, 1], [1, 0, -1], [7, 0, 0]]
