@@ -6,9 +6,11 @@ from rkhs_ref.errors import InputError
 from rkhs_ref.interop.certificate import load_certificate, save_certificate, verify
 from rkhs_ref.judge import check_solution
 from rkhs_ref.kernels.base import Kernel
-from rkhs_ref.kernels.dot_product import Linear, Polynomial
+from rkhs_ref.kernels.coordinatewise import ChiSquared, Periodic
+from rkhs_ref.kernels.dot_product import Cosine, Linear, Polynomial
 from rkhs_ref.kernels.elementary import Brownian, Constant, White
-from rkhs_ref.kernels.radial import Gaussian
+from rkhs_ref.kernels.radial import Gaussian, Laplacian, Matern, RationalQuadratic, Wendland
+from rkhs_ref.kernels.transforms import Normalized, Rescaled
 from rkhs_ref.losses import Absolute, EpsilonInsensitive, Hinge, Huber, Loss, Pinball, Squared
 from rkhs_ref.precomputed import Precomputed
 from rkhs_ref.problem import Problem
@@ -22,7 +24,9 @@ from rkhs_ref.version import __version__
 __all__ = [
     "Absolute",
     "Brownian",
+    "ChiSquared",
     "Constant",
+    "Cosine",
     "EpsilonInsensitive",
     "Function",
     "Gaussian",
@@ -31,16 +35,23 @@ __all__ = [
     "InputError",
     "Interval",
     "Kernel",
+    "Laplacian",
     "Linear",
     "Loss",
+    "Matern",
+    "Normalized",
     "NotConvergedError",
+    "Periodic",
     "Pinball",
     "Polynomial",
     "Precomputed",
     "Problem",
+    "RationalQuadratic",
+    "Rescaled",
     "Solution",
     "Squared",
     "Verdict",
+    "Wendland",
     "White",
     "__version__",
     "check_psd",

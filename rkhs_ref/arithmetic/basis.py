@@ -8,7 +8,8 @@ from typing import Literal, TypeAlias
 import numpy as np
 
 from rkhs_ref.arithmetic.bounded import Bounded
-from rkhs_ref.arithmetic.flint_arrays import Balls, Rationals, precision
+from rkhs_ref.arithmetic.flint_arrays import Balls, Rationals
+from rkhs_ref.arithmetic.precision import precision
 from rkhs_ref.arithmetic.reals import Enclosure
 
 BasisName: TypeAlias = Literal["float", "ball", "exact"]

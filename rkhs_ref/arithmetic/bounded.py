@@ -8,7 +8,9 @@ from typing import Any, Self
 
 import numpy as np
 
+from rkhs_ref.arithmetic import matern
 from rkhs_ref.arithmetic.arrays import ExactArray, FloatArray, IndexArray
+from rkhs_ref.arithmetic.distances import Order, Scales, float_distances
 from rkhs_ref.arithmetic.exact import Bounds
 from rkhs_ref.arithmetic.floats import Floats
 from rkhs_ref.arithmetic.interval import Interval
@@ -60,11 +62,11 @@ class Bounded(Enclosure):
         return cls._rounded(X @ Y.T, cover(gamma(d) * (np.abs(X) @ np.abs(Y).T), d + 1))
 
     @classmethod
-    def squared_distances(cls, X: FloatArray, Y: FloatArray, scale: float) -> Self:
+    def distances(cls, X: FloatArray, Y: FloatArray, scales: Scales, power: Order) -> Self:
         # All terms are non-negative, so relative errors add: 2 for the difference, which is
-        # squared, 1 for the square, d − 1 for the sum, 3 for the scale, 1 for coordinates that
-        # underflow when scaled, and 1 for the product below. TINY covers the other underflows.
-        mid = Floats.squared_distances(X, Y, scale).values
+        # squared, 1 for the square, d − 1 for the sum, 2 for the weight, 1 for coordinates that
+        # underflow when scaled, and 2 for the line below. TINY covers the other underflows.
+        mid = float_distances(X, Y, scales, power)
         return cls(mid, gamma(X.shape[1] + 7) * mid + TINY)
 
     @classmethod
@@ -122,6 +124,21 @@ class Bounded(Enclosure):
             below(lower - cover(ELEMENTARY_ERROR * lower)),
             above(upper + cover(ELEMENTARY_ERROR * upper)),
         )
+
+    def log1p(self) -> Self:
+        # The slope 1/(1 + x) is largest at the lower end.
+        mid = np.log1p(self.mid)
+        least = np.maximum(below(1.0 + below(self.mid - self.radius)), 0.0)
+        return type(self)(mid, cover(ELEMENTARY_ERROR * np.abs(mid) + self.radius / least))
+
+    def sin_pi(self) -> Self:
+        # The angle a has two roundings, and |a| ≤ (π/2)·|sin a| up to π/2. The slope is at most π.
+        mid = Floats(self.mid).sin_pi().values
+        rounding = (ELEMENTARY_ERROR + 2 * gamma(2)) * np.abs(mid)
+        return type(self)(mid, cover(rounding + np.pi * self.radius))
+
+    def matern(self, nu: float) -> Self:
+        return type(self)(*matern.in_floats(nu, self.mid, self.radius))
 
     def sum(self, axis: int | None = None) -> Self:
         terms = self.mid.size if axis is None else self.mid.shape[axis]

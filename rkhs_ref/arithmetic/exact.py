@@ -11,6 +11,7 @@ from flint import fmpq
 from numpy.typing import NDArray
 
 from rkhs_ref.arithmetic.arrays import ExactArray, FloatArray
+from rkhs_ref.arithmetic.rounding import SAFELY_NORMAL
 
 
 class Bounds(NamedTuple):
@@ -72,6 +73,23 @@ def objects(items: list[Any], shape: tuple[int, ...]) -> NDArray[Any]:
 def rationals(values: ExactArray) -> ExactArray:
     """The same numbers as `fmpq` objects."""
     return objects([to_fmpq(value) for value in values.ravel().tolist()], values.shape)
+
+
+def exact_number(value: Fraction) -> ExactArray:
+    """One number as an array: a float if one holds it."""
+    nearest = nearest_float(value)
+    return np.asarray(nearest) if nearest == value else objects([to_fmpq(value)], ())
+
+
+def centred_remainders(values: FloatArray, length: Fraction) -> tuple[ExactArray, float]:
+    """r and a float u with |r/u| ≤ ½, such that values/length − r/u is exactly a whole number."""
+    unit = nearest_float(length)
+    if unit == length and unit >= SAFELY_NORMAL:
+        # fmod is exact, and so is a difference of floats within a factor 2 (Sterbenz).
+        rest = np.fmod(values, unit)
+        return np.where(np.abs(rest) > unit / 2, rest - np.copysign(unit, rest), rest), unit
+    turns = (Fraction(value) / length for value in values.ravel().tolist())
+    return objects([to_fmpq(turn - round(turn)) for turn in turns], values.shape), 1.0
 
 
 def over_common_denominator(values: ExactArray, max_bits: float) -> tuple[NDArray[Any], int] | None:

@@ -1,32 +1,35 @@
 """Arrays of Arb balls and of exact rationals. Part of the trusted core: FLINT does the rounding."""
 
 import math
-import threading
+import operator
 from abc import abstractmethod
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Callable, Sequence
 from fractions import Fraction
+from functools import partial, reduce
 from typing import Any, ClassVar, Self
 
 import numpy as np
 from flint import arb, arb_mat, ctx, fmpq, fmpq_mat
 from numpy.typing import NDArray
 
+from rkhs_ref.arithmetic import matern
 from rkhs_ref.arithmetic.arrays import ExactArray, FloatArray, IndexArray
-from rkhs_ref.arithmetic.exact import Bounds, objects, round_down, round_up, to_fmpq, to_fraction
+from rkhs_ref.arithmetic.distances import Order, Scales
+from rkhs_ref.arithmetic.exact import (
+    Bounds,
+    exact_number,
+    objects,
+    round_down,
+    round_up,
+    to_fmpq,
+    to_fraction,
+)
 from rkhs_ref.arithmetic.interval import Interval
+from rkhs_ref.arithmetic.precision import precision
 from rkhs_ref.arithmetic.reals import Enclosure, NotRationalError
 
 # A ball's exponent is unbounded, but a Fraction takes a bit of memory for each unit of it.
 _EXPONENT_LIMIT = 20_000
-_precision_lock = threading.RLock()
-
-
-@contextmanager
-def precision(bits: int) -> Iterator[None]:
-    """Work at `bits` bits. python-flint has one precision for all threads, so they take turns."""
-    with _precision_lock, ctx.workprec(bits):
-        yield
 
 
 class _FlintArray(Enclosure):
@@ -49,14 +52,28 @@ class _FlintArray(Enclosure):
         return cls._matmul(cls.of(X).entries, cls.of(Y.T).entries)
 
     @classmethod
-    def squared_distances(cls, X: FloatArray, Y: FloatArray, scale: float) -> Self:
+    def distances(cls, X: FloatArray, Y: FloatArray, scales: Scales, power: Order) -> Self:
+        measure = cls._squared_distances if power == 2 else cls._manhattan_distances
+        parts: list[Self] = []
+        for scale in dict.fromkeys(scales):
+            columns = np.resize([each == scale for each in scales], X.shape[1])
+            weight = cls.of(exact_number(scale**-power))
+            parts.append(measure(X[:, columns], Y[:, columns]) * weight)
+        return sum(parts[1:], parts[0])
+
+    @classmethod
+    def _manhattan_distances(cls, X: FloatArray, Y: FloatArray) -> Self:
+        x, y = cls.of(X), cls.of(Y)
+        return reduce(operator.add, ((x[:, j, None] - y[:, j]).abs() for j in range(X.shape[1])))
+
+    @classmethod
+    def _squared_distances(cls, X: FloatArray, Y: FloatArray) -> Self:
         # ‖x‖² + ‖y‖² − 2xᵀy as one matrix product; with no rounding, cancellation is harmless.
         x, y = cls.of(X), cls.of(Y)
         with precision(max(ctx.prec, _bits_for_exact_products(X, Y))):
             left = np.column_stack([x.entries, (x * x).sum(1).entries, np.ones(len(X), object)])
             right = np.vstack([-2 * y.entries.T, np.ones(len(Y), object), (y * y).sum(1).entries])
-            squares = cls._matmul(left, right)
-        return squares * (1.0 / cls.of(scale) ** 2)
+            return cls._matmul(left, right)
 
     @classmethod
     def concatenate(cls, vectors: Sequence[Self]) -> Self:
@@ -141,6 +158,25 @@ class Balls(_FlintArray):
     def exp(self) -> Self:
         return self._map(arb.exp)
 
+    def log1p(self) -> Self:
+        return self._map(arb.log1p)
+
+    def sin_pi(self) -> Self:
+        return self._map(arb.sin_pi)
+
+    def matern(self, nu: float) -> Self:
+        return self._map(partial(matern.in_arb, nu))
+
+    def floats(self) -> FloatArray:
+        """The midpoints, rounded; NaN where the radius is more than a float could show."""
+        rounded = [
+            float(ball)
+            if ball.is_finite() and (ball.rel_accuracy_bits() > 53 or float(ball.rad()) == 0)
+            else math.nan
+            for ball in self.entries.flat
+        ]
+        return np.reshape(rounded, self.entries.shape)
+
     def solve(self, vector: Self) -> Self:
         """The solution of self·x = vector; unbounded unless the matrix is proved invertible."""
         right = self._as_matrix(vector.entries[:, None])
@@ -178,6 +214,15 @@ class Rationals(_FlintArray):
 
     def exp(self) -> Self:
         raise NotRationalError("an exponential")
+
+    def log1p(self) -> Self:
+        raise NotRationalError("a logarithm")
+
+    def sin_pi(self) -> Self:
+        raise NotRationalError("a sine")
+
+    def matern(self, nu: float) -> Self:
+        raise NotRationalError("a Bessel function")
 
     def solve(self, vector: Self) -> Self:
         """One solution of self·x = vector, which must have one; the matrix may be singular."""

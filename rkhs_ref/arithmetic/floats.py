@@ -1,15 +1,16 @@
 """Plain float64 arithmetic: fast, with no guarantee."""
 
-import math
 from dataclasses import dataclass
 from typing import Any, Self
 
 import numpy as np
-from scipy.spatial.distance import cdist
 
+from rkhs_ref.arithmetic import matern
 from rkhs_ref.arithmetic.arrays import ExactArray, FloatArray
+from rkhs_ref.arithmetic.distances import Order, Scales, float_distances
 from rkhs_ref.arithmetic.exact import nearest_floats
 from rkhs_ref.arithmetic.reals import Reals
+from rkhs_ref.arithmetic.rounding import SAFELY_NORMAL
 
 
 @dataclass(slots=True, eq=False)
@@ -25,19 +26,8 @@ class Floats(Reals):
         return cls(X @ Y.T)
 
     @classmethod
-    def squared_distances(cls, X: FloatArray, Y: FloatArray, scale: float) -> Self:
-        """`Bounded.squared_distances` counts the roundings made here."""
-        # Removing the scale's power of two first keeps the squares from over- or underflowing.
-        mantissa, exponent = math.frexp(scale)
-        left, right = np.ldexp(X, -exponent), np.ldexp(Y, -exponent)
-        if np.isfinite(left).all() and np.isfinite(right).all():
-            squares = np.asarray(cdist(left, right, "sqeuclidean"), dtype=np.float64)
-        else:
-            squares = np.zeros((len(X), len(Y)))
-            for x, y in zip(X.T, Y.T, strict=True):
-                squares += np.square(np.ldexp(x[:, None] - y, -exponent))
-        squares *= 1.0 / (mantissa * mantissa)
-        return cls(squares)
+    def distances(cls, X: FloatArray, Y: FloatArray, scales: Scales, power: Order) -> Self:
+        return cls(float_distances(X, Y, scales, power))
 
     def __add__(self, other: Self | float) -> Self:
         return type(self)(self.values + self._operand(other).values)
@@ -68,3 +58,20 @@ class Floats(Reals):
 
     def exp(self) -> Self:
         return type(self)(np.exp(self.values))
+
+    def log1p(self) -> Self:
+        # A number that overflowed had a modest logarithm, which is lost.
+        return type(self)(np.log1p(np.where(self.values == np.inf, np.nan, self.values)))
+
+    def sin_pi(self) -> Self:
+        """`Bounded.sin_pi` counts the roundings made here. All but the last line is exact."""
+        whole = np.rint(self.values)
+        sign = 1.0 - 4.0 * np.abs(whole / 2 - np.rint(whole / 2))
+        return type(self)(np.sin((self.values - whole) * sign * np.pi))
+
+    def matern(self, nu: float) -> Self:
+        return type(self)(matern.in_floats(nu, self.values, 0.0)[0])
+
+    def in_range(self) -> Self:
+        kept = np.isfinite(self.values) & (np.abs(self.values) >= SAFELY_NORMAL)
+        return type(self)(np.where(kept, self.values, np.nan))

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from typing import Any, Self, TypeVar
 
 from rkhs_ref.arithmetic.arrays import ExactArray, FloatArray, IndexArray
+from rkhs_ref.arithmetic.distances import Order, Scales
 from rkhs_ref.arithmetic.exact import Bounds
 from rkhs_ref.arithmetic.interval import Interval
 
@@ -27,8 +28,8 @@ class Reals(ABC):
 
     @classmethod
     @abstractmethod
-    def squared_distances(cls, X: FloatArray, Y: FloatArray, scale: float) -> Self:
-        """The matrix of ‖x − y‖²/scale², free of cancellation."""
+    def distances(cls, X: FloatArray, Y: FloatArray, scales: Scales, power: Order) -> Self:
+        """The matrix of Σ (|xⱼ − yⱼ|/sⱼ)^power, free of cancellation."""
 
     @abstractmethod
     def __add__(self, other: Self | float) -> Self: ...
@@ -61,6 +62,25 @@ class Reals(ABC):
     @abstractmethod
     def exp(self) -> Self: ...
 
+    @abstractmethod
+    def log1p(self) -> Self:
+        """ln(1 + x), for x > −1."""
+
+    @abstractmethod
+    def sin_pi(self) -> Self:
+        """sin(πx)."""
+
+    @abstractmethod
+    def matern(self, nu: float) -> Self:
+        """2·(z/2)^ν·K_ν(z)/Γ(ν) with z = √(2νx), for x > 0."""
+
+    def in_range(self) -> Self:
+        """The same numbers, which are not 0. Plain floats that over- or underflowed become NaN.
+
+        A kernel computes each value that is not finite again, in Arb.
+        """
+        return self
+
     def __radd__(self, other: float) -> Self:
         return self + other
 
@@ -78,7 +98,7 @@ class Reals(ABC):
 
     def __pow__(self, exponent: int) -> Self:
         """A natural power, by repeated squaring."""
-        if exponent < 0:
+        if exponent < 0 or exponent % 1:
             raise ValueError(f"the exponent is {exponent}, but must be a natural number")
         if exponent <= 1:
             return self if exponent else self.of(1.0)

@@ -1,8 +1,9 @@
 """The model of float64 that every bound on the float basis comes from.
 
 Assumed: IEEE 754 with rounding to nearest and gradual underflow; BLAS and NumPy add the terms of a
-sum in some order, with or without fused multiply-add; NumPy's elementary functions are within
-ELEMENTARY_ULPS. Lemma numbers are from Higham, Accuracy and Stability of Numerical Algorithms.
+sum in some order, with or without fused multiply-add; NumPy's exp, log1p and sin are within
+ELEMENTARY_ULPS; fmod is exact; SciPy's cdist subtracts before it squares. Lemma numbers are from
+Higham, Accuracy and Stability of Numerical Algorithms.
 """
 
 import math
@@ -15,6 +16,8 @@ from rkhs_ref.arithmetic.arrays import FloatArray
 UNIT = 2.0**-53
 # The smallest normal float. It covers 2⁵³ underflows, more than any array here has entries.
 TINY = 2.0**-1022
+# From here up, what underflowed on the way to a number is far below its last digit.
+SAFELY_NORMAL = 2.0**-950
 # NumPy promises no bound. The tests measure its functions against Arb and find under 1 ulp.
 ELEMENTARY_ULPS = 4
 # An ulp of a normal float x is at most 2·UNIT·|x|; one more UNIT covers measuring it at the

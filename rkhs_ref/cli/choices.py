@@ -49,9 +49,9 @@ def given_parameters(
 def chosen(
     arguments: argparse.Namespace, option: str, kinds: Sequence[Any], defaults: Mapping[str, float]
 ) -> Any:
-    """The chosen object. `defaults` replace the class's own, where it has such a parameter."""
+    """The chosen object. `defaults` replace the class's own, for parameters that have units."""
     (kind,) = (kind for kind in kinds if option_name(kind) == getattr(arguments, option))
-    fields = [field.name for field in dataclasses.fields(kind)]
+    fields = [field.name for field in dataclasses.fields(kind) if "unitless" not in field.metadata]
     usable = {name: value for name, value in defaults.items() if name in fields}
     return kind(**(usable | given_parameters(arguments, option, kinds)))
 

@@ -3,13 +3,14 @@
 import dataclasses
 import json
 import re
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from typing import Any, TypeVar
 
 import numpy as np
 
 from rkhs_ref.errors import InputError
 from rkhs_ref.inputs import shown
+from rkhs_ref.kernels.base import Kernel
 from rkhs_ref.kernels.catalogue import COMBINATIONS, FAMILIES
 from rkhs_ref.losses import LOSSES
 from rkhs_ref.precomputed import Precomputed
@@ -21,6 +22,9 @@ T = TypeVar("T")
 _HEX_FLOAT = re.compile(r"-?(0x[01](\.[0-9a-f]{0,13})?p[+-]\d{1,4}|inf)", re.ASCII)
 _KINDS: list[type] = [*FAMILIES, *COMBINATIONS, Precomputed, *LOSSES]
 _TYPES = {kind.__name__: kind for kind in _KINDS}
+# A file holds no code, so it only names a user's own kernel, and its reader supplies the kernel.
+_OWN = "Own"
+_ASSUMED = "this kernel is positive semi-definite"
 
 
 def encode(value: Any) -> Any:
@@ -36,6 +40,8 @@ def encode(value: Any) -> Any:
     if isinstance(value, Problem):
         return _fields(value)
     if _TYPES.get(type(value).__name__) is not type(value):
+        if isinstance(value, Kernel):
+            return {"type": _OWN, "kernel": repr(value), "assumed": _ASSUMED}
         raise InputError(
             f"{type(value).__name__} is not part of rkhs_ref, so a file cannot describe it without "
             "code"
@@ -43,29 +49,35 @@ def encode(value: Any) -> Any:
     return {"type": type(value).__name__, **_fields(value)}
 
 
-def decode(name: str, value: Any) -> Any:
-    """The reverse of `encode`, for anything but a problem. `name` says where the value stands."""
+def decode(name: str, value: Any, kernels: Sequence[Kernel] = ()) -> Any:
+    """The reverse of `encode`, for anything but a problem. `name` says where the value stands.
+
+    `kernels` are the user's own kernels that the value may name.
+    """
     if isinstance(value, str) and _HEX_FLOAT.fullmatch(value):
         try:
             return float.fromhex(value)
         except OverflowError:
             pass
     if isinstance(value, list):
-        return [decode(f"{name}[{index}]", item) for index, item in enumerate(value)]
+        return [decode(f"{name}[{index}]", item, kernels) for index, item in enumerate(value)]
     if isinstance(value, dict):
         kind = value.get("type")
+        if kind == _OWN:
+            return _own_kernel(name, value, kernels)
         if not isinstance(kind, str) or kind not in _TYPES:
             raise InputError(
                 f"{name}.type is {shown(kind)}, but must be one of {', '.join(_TYPES)}"
             )
-        return _build(_TYPES[kind], name, {key: value[key] for key in value if key != "type"})
+        fields = {key: value[key] for key in value if key != "type"}
+        return _build(_TYPES[kind], name, fields, kernels)
     if value is None or isinstance(value, int):
         return value
     raise InputError(f"{name} is {shown(value)}, but must be a hexadecimal float, as in '0x1.8p+1'")
 
 
-def decode_problem(name: str, value: Any) -> Problem:
-    problem: Problem = _build(Problem, name, value)
+def decode_problem(name: str, value: Any, kernels: Sequence[Kernel] = ()) -> Problem:
+    problem: Problem = _build(Problem, name, value, kernels)
     return problem
 
 
@@ -109,7 +121,21 @@ def _fields(value: Any) -> dict[str, Any]:
     return {field.name: encode(getattr(value, field.name)) for field in dataclasses.fields(value)}
 
 
-def _build(kind: Any, name: str, value: Any) -> Any:
+def _own_kernel(name: str, value: Any, kernels: Sequence[Kernel]) -> Kernel:
+    _, text, _ = members(name, value, ("type", "kernel", "assumed"))
+    if not isinstance(kernels, list | tuple) or not all(isinstance(k, Kernel) for k in kernels):
+        raise InputError(f"kernels is {shown(kernels)}, but must be a list of kernels")
+    matches: list[Kernel] = [kernel for kernel in kernels if repr(kernel) == text]
+    if not matches or any(other != matches[0] for other in matches):
+        raise InputError(
+            f"{name} is {text!r:.200}, which is not part of rkhs_ref. A file holds no code, so "
+            "pass the one kernel that prints like that, in Python: verify(path, kernels=[kernel])"
+        )
+    return matches[0]
+
+
+def _build(kind: Any, name: str, value: Any, kernels: Sequence[Kernel]) -> Any:
     keys = [field.name for field in dataclasses.fields(kind)]
     values = members(name, value, keys)
-    return kind(*(decode(f"{name}.{key}", item) for key, item in zip(keys, values, strict=True)))
+    items = zip(keys, values, strict=True)
+    return kind(*(decode(f"{name}.{key}", item, kernels) for key, item in items))

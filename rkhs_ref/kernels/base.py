@@ -11,7 +11,8 @@ from numpy.typing import ArrayLike
 
 from rkhs_ref import inputs
 from rkhs_ref.arithmetic.arrays import FloatArray, blocks
-from rkhs_ref.arithmetic.basis import BALL, ladder
+from rkhs_ref.arithmetic.basis import BALL, FINER_BALLS, ladder
+from rkhs_ref.arithmetic.flint_arrays import Balls
 from rkhs_ref.arithmetic.floats import Floats
 from rkhs_ref.arithmetic.interval import Interval
 from rkhs_ref.arithmetic.reals import E, Enclosure, R
@@ -20,12 +21,17 @@ from rkhs_ref.kernels.pairs import Pairs
 
 # Formulas run on tiles of this side, so that their temporaries stay in the processor's cache.
 TILE = 192
+# Exact values grow by some hundred bits with each degree.
+MAX_DEGREE = 100
 
 FirstBasis: TypeAlias = Literal["float", "ball"]
 
 
 class Kernel(ABC):
-    """A positive semi-definite function k(x, y). Kernels are immutable."""
+    """A positive semi-definite function k(x, y). Kernels are immutable.
+
+    A kernel of one's own defines `formula`, and `check_domain` if it does not take every point.
+    """
 
     # Makes `numpy_scalar * kernel` call __rmul__.
     __array_ufunc__ = None
@@ -46,7 +52,7 @@ class Kernel(ABC):
 
     def caveats(self) -> Iterator[str]:
         """What every claim that involves this kernel must also say."""
-        if not type(self).formula.__module__.startswith("rkhs_ref."):
+        if not type(self).__module__.startswith("rkhs_ref."):
             yield f"that {type(self).__name__} is positive semi-definite is assumed"
         for part in self.parts:
             yield from part.caveats()
@@ -70,8 +76,7 @@ class Kernel(ABC):
 
     def diag(self, X: ArrayLike) -> FloatArray:
         """k(x, x) for each row of X."""
-        pairs = Pairs(Floats, self.points("X", X))
-        return np.broadcast_to(self._floats(pairs), pairs.shape).copy()
+        return self._floats(Pairs(Floats, self.points("X", X))).copy()
 
     def enclose(
         self, X: ArrayLike, Y: ArrayLike | None = None, *, basis: FirstBasis = "float"
@@ -84,7 +89,7 @@ class Kernel(ABC):
 
     def enclosure(self, pairs: Pairs[E]) -> E:
         """The formula's value with one entry for each pair, even where it is a constant."""
-        return self.formula(pairs).broadcast(pairs.shape)
+        return self._values(pairs).broadcast(pairs.shape)
 
     def __add__(self, other: "Kernel") -> "Kernel":
         return Sum(self, other) if isinstance(other, Kernel) else NotImplemented
@@ -97,13 +102,50 @@ class Kernel(ABC):
     def __rmul__(self, other: float) -> "Kernel":
         return self * other
 
+    def __pow__(self, exponent: int) -> "Kernel":
+        return Power(self, exponent) if isinstance(exponent, Number) else NotImplemented
+
+    def __repr__(self) -> str:
+        # A certificate tells kernels of one's own apart by this text, so it holds no address.
+        parameters = ", ".join(f"{name}={value!r}" for name, value in vars(self).items())
+        return f"{type(self).__name__}({parameters})"
+
     def _arguments(self, X: ArrayLike, Y: ArrayLike | None) -> tuple[FloatArray, FloatArray]:
         left = self.points("X", X)
         return left, left if Y is None else self.points("Y", Y, left.shape[1])
 
+    def _values(self, pairs: Pairs[R]) -> R:
+        values = self.formula(pairs)
+        if not isinstance(values, pairs.reals):
+            raise InputError(
+                f"The formula of {self!r} returned {inputs.shown(values)}, but must compute with "
+                "what `pairs` gives it, as in (-pairs.squared_distance()).exp()"
+            )
+        return values
+
     def _floats(self, pairs: Pairs[Floats]) -> FloatArray:
+        """The values in floats, and from Arb where floats overflow on the way to them."""
         with np.errstate(all="ignore"):
-            return self.formula(pairs).values
+            values = np.broadcast_to(self._values(pairs).values, pairs.shape)
+            lost = ~np.isfinite(values)
+            if not lost.any():
+                return values
+            values = values.copy()
+            if pairs.Y is None:
+                values[lost] = self._rounded(Pairs(Balls, pairs.X[lost]))
+            else:
+                for row in np.flatnonzero(lost.any(axis=1)):
+                    again = Pairs(Balls, pairs.X[row, None], pairs.Y[lost[row]])
+                    values[row, lost[row]] = self._rounded(again)[0]
+            return values
+
+    def _rounded(self, pairs: Pairs[Balls]) -> FloatArray:
+        for basis in (BALL, *FINER_BALLS):
+            with basis.active():
+                values = self.enclosure(pairs).floats()
+            if not np.isnan(values).any():
+                break
+        return values
 
 
 @dataclass(frozen=True)
@@ -113,7 +155,7 @@ class _Combination(Kernel):
 
     def __post_init__(self) -> None:
         for part in self.parts:
-            inputs.instance("A part of a kernel", part, Kernel, "Gaussian(sigma=1.0)")
+            require_part(part)
 
     @property
     def parts(self) -> tuple[Kernel, ...]:
@@ -148,7 +190,7 @@ class Scaled(Kernel):
     kernel: Kernel
 
     def __post_init__(self) -> None:
-        inputs.instance("A part of a kernel", self.kernel, Kernel, "Gaussian(sigma=1.0)")
+        require_part(self.kernel)
         object.__setattr__(self, "factor", inputs.non_negative("A kernel's factor", self.factor))
 
     @property
@@ -160,6 +202,46 @@ class Scaled(Kernel):
 
     def __repr__(self) -> str:
         return f"({self.factor!r} * {self.kernel!r})"
+
+
+@dataclass(frozen=True)
+class Power(Kernel):
+    """k multiplied by itself a whole number of times. Other powers need not be kernels."""
+
+    kernel: Kernel
+    exponent: int
+
+    def __post_init__(self) -> None:
+        require_part(self.kernel)
+        most = MAX_DEGREE // _nested_exponent(self.kernel)
+        exponent = inputs.natural("A kernel's exponent", self.exponent, most)
+        object.__setattr__(self, "exponent", exponent)
+
+    @property
+    def parts(self) -> tuple[Kernel, ...]:
+        return (self.kernel,)
+
+    def formula(self, pairs: Pairs[R]) -> R:
+        return self.kernel.formula(pairs) ** self.exponent
+
+    def __repr__(self) -> str:
+        return f"({self.kernel!r} ** {self.exponent})"
+
+
+def _nested_exponent(kernel: Kernel) -> int:
+    own = max(kernel.exponent, 1) if isinstance(kernel, Power) else 1
+    return own * max(map(_nested_exponent, kernel.parts), default=1)
+
+
+def require_part(part: object) -> None:
+    inputs.instance("A part of a kernel", part, Kernel, "Gaussian(sigma=1.0)")
+
+
+def require_positive(kernel: Kernel, *fields: str) -> None:
+    """Validate these fields of a frozen dataclass, and store them as floats."""
+    for field in fields:
+        value = inputs.positive(f"{type(kernel).__name__}'s {field}", getattr(kernel, field))
+        object.__setattr__(kernel, field, value)
 
 
 def tiles(height: int, width: int, *, upper_only: bool = False) -> Iterator[tuple[slice, slice]]:

@@ -1,11 +1,27 @@
 """The kernels that certificates and the command know by name."""
 
-from rkhs_ref.kernels.base import Kernel, Product, Scaled, Sum
-from rkhs_ref.kernels.dot_product import Linear, Polynomial
+from rkhs_ref.kernels.base import Kernel, Power, Product, Scaled, Sum
+from rkhs_ref.kernels.coordinatewise import ChiSquared, Periodic
+from rkhs_ref.kernels.dot_product import Cosine, Linear, Polynomial
 from rkhs_ref.kernels.elementary import Brownian, Constant, White
-from rkhs_ref.kernels.radial import Gaussian
+from rkhs_ref.kernels.radial import Gaussian, Laplacian, Matern, RationalQuadratic, Wendland
+from rkhs_ref.kernels.transforms import Normalized, Rescaled
 
 # Dataclasses whose fields are single numbers.
-FAMILIES: tuple[type[Kernel], ...] = (Gaussian, Linear, Polynomial, Brownian, Constant, White)
+FAMILIES: tuple[type[Kernel], ...] = (
+    Gaussian,
+    Linear,
+    Polynomial,
+    Laplacian,
+    Matern,
+    RationalQuadratic,
+    Periodic,
+    Wendland,
+    Brownian,
+    ChiSquared,
+    Cosine,
+    Constant,
+    White,
+)
 # Dataclasses with a field that is itself a kernel.
-COMBINATIONS: tuple[type[Kernel], ...] = (Sum, Product, Scaled)
+COMBINATIONS: tuple[type[Kernel], ...] = (Sum, Product, Scaled, Power, Rescaled, Normalized)

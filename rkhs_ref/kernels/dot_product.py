@@ -1,14 +1,13 @@
-"""Kernels that are functions of xᵀy."""
+"""Kernels made of dot products."""
 
 from dataclasses import dataclass
 
+import numpy as np
+
 from rkhs_ref import inputs
 from rkhs_ref.arithmetic.reals import R
-from rkhs_ref.kernels.base import Kernel
+from rkhs_ref.kernels.base import MAX_DEGREE, Kernel
 from rkhs_ref.kernels.pairs import Pairs
-
-# Exact values grow by some hundred bits with each degree.
-MAX_DEGREE = 100
 
 
 @dataclass(frozen=True)
@@ -33,3 +32,15 @@ class Polynomial(Kernel):
 
     def formula(self, pairs: Pairs[R]) -> R:
         return (pairs.dot() + self.offset) ** self.degree
+
+
+@dataclass(frozen=True)
+class Cosine(Kernel):
+    """xᵀy/(‖x‖·‖y‖), and 0 if x or y is 0."""
+
+    def formula(self, pairs: Pairs[R]) -> R:
+        def squared_norms(same: Pairs[R]) -> R:
+            # At x = 0 the dot product is 0, so any positive divisor will do.
+            return same.dot() + same.reals.of(np.where(same.X.any(axis=1), 0.0, 1.0))
+
+        return pairs.normalized(pairs.dot(), squared_norms)

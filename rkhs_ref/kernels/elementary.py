@@ -2,8 +2,6 @@
 
 from dataclasses import dataclass
 
-import numpy as np
-
 from rkhs_ref import inputs
 from rkhs_ref.arithmetic.arrays import FloatArray
 from rkhs_ref.arithmetic.reals import R
@@ -38,7 +36,7 @@ class Brownian(Kernel):
     """min(x, y), for numbers x, y ≥ 0."""
 
     def formula(self, pairs: Pairs[R]) -> R:
-        return pairs.reals.of(np.minimum(*pairs.columns(0)))
+        return pairs.smaller(0)
 
     def check_domain(self, name: str, X: FloatArray) -> None:
         if X.shape[1] != 1:
