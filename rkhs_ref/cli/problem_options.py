@@ -70,7 +70,8 @@ def pose(arguments: argparse.Namespace) -> Posed:
         # The root of the total variance is a typical distance, whatever the data's units.
         varying = np.ptp(X[weights > 0] / 2, axis=0) > 0
         spread = math.hypot(*(standardizing.scale / columns.scale)[varying]) or 1.0
-        kernel = chosen(arguments, "kernel", FAMILIES, {"sigma": spread, "length_scale": spread})
+        lengths = {"sigma": spread, "length_scale": spread, "radius": 3 * spread}
+        kernel = chosen(arguments, "kernel", FAMILIES, lengths)
         X = columns.apply(X)
     loss = chosen(arguments, "loss", LOSSES, {})
     problem = Problem(kernel, X, y, arguments.lam, loss, arguments.intercept, weights)

@@ -1,6 +1,7 @@
 """Saving a solution with its problem and its bounds, and checking that again without the solver."""
 
 import json
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -15,6 +16,7 @@ from rkhs_ref.interop import exact_json
 from rkhs_ref.interop.columns import Columns
 from rkhs_ref.interop.exact_json import decode, encode, members
 from rkhs_ref.interop.files import FilePath, read_text, write_atomically
+from rkhs_ref.kernels.base import Kernel
 from rkhs_ref.problem import Problem
 from rkhs_ref.solution import Solution, solution_claim
 from rkhs_ref.verdict import Verdict
@@ -55,17 +57,22 @@ def save_certificate(solution: Solution, path: FilePath, columns: Columns | None
     write_atomically(path, "{\n" + ",\n".join(lines) + "\n}\n")
 
 
-def load_certificate(path: FilePath) -> Certificate:
+def load_certificate(path: FilePath, kernels: Sequence[Kernel] = ()) -> Certificate:
+    """`kernels` supplies any kernel of your own that the file names, as a file holds no code."""
     text = read_text(path)
     try:
-        return exact_json.parse(text, _certificate)
+        return exact_json.parse(text, lambda document: _certificate(document, kernels))
     except InputError as error:
         raise InputError(f"{path} is not a usable certificate: {error}") from None
 
 
-def verify(certificate: Certificate | FilePath) -> Verdict:
+def verify(certificate: Certificate | FilePath, kernels: Sequence[Kernel] = ()) -> Verdict:
     """Decide in Arb whether the stored coefficients prove the stored bounds."""
-    stored = certificate if isinstance(certificate, Certificate) else load_certificate(certificate)
+    stored = (
+        certificate
+        if isinstance(certificate, Certificate)
+        else load_certificate(certificate, kernels)
+    )
     problem, (lower, upper) = stored.problem, stored.objective
     claim = f"the coefficients prove that {solution_claim(problem, stored.objective, stored.gap)}"
     for basis in ladder(problem.distinct_points**2 // 2)[1:] or [BALL]:
@@ -93,7 +100,7 @@ def verify(certificate: Certificate | FilePath) -> Verdict:
     )
 
 
-def _certificate(document: Any) -> Certificate:
+def _certificate(document: Any, kernels: Sequence[Kernel]) -> Certificate:
     if not isinstance(document, dict) or document.get("format") != FORMAT:
         raise InputError(f'it must be a JSON object whose "format" is "{FORMAT}"')
     version = document.get("version")
@@ -102,7 +109,7 @@ def _certificate(document: Any) -> Certificate:
             f"its version is {inputs.shown(version)}, but this release reads version {VERSION}"
         )
     *_, objective, gap, intercept, coef, columns, stated = members("it", document, _KEYS)
-    problem = exact_json.decode_problem("problem", stated)
+    problem = exact_json.decode_problem("problem", stated, kernels)
     lower, upper = members("objective", objective, ("lower", "upper"))
     shift = inputs.real("intercept", decode("intercept", intercept))
     problem.check_intercept(shift)
