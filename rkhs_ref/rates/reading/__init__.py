@@ -1,0 +1,1 @@
+"""From text or sympy to rows of exponents. Nothing here runs text as code."""

@@ -1,0 +1,104 @@
+"""Splitting the assumptions into regimes, each with one checked certificate."""
+
+from dataclasses import dataclass
+
+from rkhs_ref.rates.algebra.facts import NON_NEGATIVE, POSITIVE, ZERO, Fact
+from rkhs_ref.rates.algebra.ratio import Vector
+from rkhs_ref.rates.algebra.region import Region
+from rkhs_ref.rates.elimination import cases, sign_in
+from rkhs_ref.rates.errors import TooComplexError
+from rkhs_ref.rates.program import Certificate, Program, sign_facts, slacks, unproved
+from rkhs_ref.rates.search import search
+
+MAX_REGIMES = 32
+
+
+@dataclass(frozen=True)
+class Piece:
+    region: Region
+    certificate: Certificate
+
+
+def split(program: Program, whole: Region) -> tuple[list[Piece], Region | None]:
+    """The regimes, and a case that has no minimum if there is one. That case ends the search."""
+    pieces: list[Piece] = []
+    failure = None
+
+    def solve(case: Region) -> tuple[Certificate, list[Fact]] | None:
+        if (certificate := search(program, case)) is None:
+            return None
+        needs = [fact for _, fact in sign_facts(program, certificate)]
+        for slack in slacks(program, certificate):
+            needs += _slack_conditions(slack, case, whole.given(*needs))
+        return certificate, needs
+
+    def known(case: Region) -> bool:
+        return any(all(map(case.implies, piece.region.conditions)) for piece in pieces)
+
+    for case, solved in cases(whole, solve, known):
+        if solved is None:
+            failure = failure or case
+        elif piece := _checked(program, whole, case, *solved):
+            pieces += [] if any(_same(piece, other) for other in pieces) else [piece]
+        if failure and pieces:
+            return pieces, failure
+        if len(pieces) > MAX_REGIMES:
+            raise TooComplexError(f"the bound has over {MAX_REGIMES} regimes; add assumptions")
+    # Boundary cases go first, and then the latest.
+    for piece in sorted(pieces[::-1], key=lambda piece: not _is_thin(piece.region)):
+        others = [other for other in pieces if other is not piece]
+        if piece.region.is_covered_by([other.region.conditions for other in others]):
+            pieces = others
+    return sorted(pieces, key=lambda piece: _is_thin(piece.region)), failure
+
+
+def shortened(region: Region) -> Region:
+    """The same region, less the conditions that follow from the others."""
+    kept = list(region.conditions)
+    for fact in sorted(kept, key=lambda fact: -len(fact.key)):
+        others = [other for other in kept if other != fact]
+        if Region(region.assumptions, tuple(others)).implies(fact):
+            kept = others
+    return Region(region.assumptions, tuple(kept))
+
+
+def _slack_conditions(slack: Vector, case: Region, regime: Region) -> list[Fact]:
+    """Conditions that keep the slack at least 0, hold in this case, and are as wide as can be."""
+    if not any(slack):
+        return []
+    first, rest = slack[0], slack[1:]
+    if not first:
+        return _slack_conditions(rest, case, regime)
+    on_tie = regime.given(first.has(ZERO))
+    if not any(rest) or not regime.admits(first.has(ZERO)) or on_tie.proves_not_below_zero(rest):
+        return [first.has(NON_NEGATIVE)]
+    if sign_in(case, first):
+        return [first.has(POSITIVE)]
+    return [first.has(ZERO), *_slack_conditions(rest, case, on_tie)]
+
+
+def _checked(
+    program: Program, whole: Region, case: Region, certificate: Certificate, needs: list[Fact]
+) -> Piece | None:
+    """None if the certificate holds nowhere, so that its case was an empty one."""
+    region = whole
+    for fact in needs:
+        if not region.admits(fact):
+            if whole.assumptions.samples_in(case.conditions):
+                raise AssertionError("the search's certificate fails in the case that it is for")
+            return None
+        region = region.given(fact)
+    for candidate in (shortened(region), region):
+        if (requirement := unproved(program, certificate, candidate)) is None:
+            return Piece(candidate, certificate)
+    raise TooComplexError(f"a tuning was found, but it could not be proved that {requirement}")
+
+
+def _same(left: Piece, right: Piece) -> bool:
+    return (
+        left.certificate == right.certificate and left.region.conditions == right.region.conditions
+    )
+
+
+def _is_thin(region: Region) -> bool:
+    return any(fact.signs == ZERO for fact in region.conditions)
