@@ -11,5 +11,5 @@ _DELAY_SECONDS = 2.0
 
 
 def with_progress(items: Iterable[T], label: str, total: int | None = None) -> Iterable[T]:
-    """`items`, counted on standard error. TQDM_DISABLE=1 in the environment turns this off."""
+    """`items`, counted on standard error."""
     return tqdm(items, label, total, leave=False, delay=_DELAY_SECONDS, disable=None)

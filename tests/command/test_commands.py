@@ -1,0 +1,161 @@
+import json
+import os
+import subprocess
+import sys
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+import rkhs_ref as rk
+from rkhs_ref.cli.main import main
+
+RANDOM = np.random.default_rng(0)
+X = RANDOM.normal(size=(30, 2)) * [1, 50] + [0, 200]
+Y = np.round(X[:, 0] + 2)
+STANDARD = (X - X.mean(axis=0)) / X.std(axis=0)
+FIT = "data.csv --target rating --standardize --sigma 2"
+
+
+@pytest.fixture(autouse=True)
+def folder(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    np.savetxt("data.csv", np.c_[X, Y], "%.17g", ",", header="a,b,rating", comments="")
+
+
+@pytest.fixture
+def run(capsys):
+    def run(line):
+        """The exit status and the JSON, after checking that text mode agrees."""
+        status = main(line.split())
+        text = capsys.readouterr()
+        assert main([*line.split(), "--json"]) == status
+        fields = json.loads(capsys.readouterr().out)
+        assert (text.err if status == 2 else text.out).strip()
+        return status, fields
+
+    return run
+
+
+def test_fit_encloses_the_library_s_minimum_and_saves_a_certificate(run):
+    status, fit = run(f"fit {FIT} --lam 0.01 --loss pinball --tau 0.3 --intercept --out fit.json")
+    minimum = rk.solve(rk.Problem(rk.Gaussian(2), STANDARD, Y, 0.01, rk.Pinball(0.3), True), 1e-11)
+    assert (status, fit["status"]) == (0, "proved")
+    assert fit["objective"] == pytest.approx(vars(minimum.objective), rel=1e-8)
+    assert run("verify fit.json")[0] == 0
+    stored = json.loads(Path("fit.json").read_text())
+    stored["problem"]["y"][3] = "0x1p+9"
+    Path("fit.json").write_text(json.dumps(stored))
+    assert run("verify fit.json")[0] == 1
+
+
+def test_the_default_sigma_follows_the_data_s_spread(run):
+    assert run("fit data.csv --target rating --standardize")[1]["kernel"] == repr(
+        rk.Gaussian(2**0.5)
+    )
+
+
+def test_weights_and_dropped_columns(run):
+    fit = run("fit data.csv --target rating --weights b --kernel linear")[1]
+    weighted = rk.solve(rk.Problem(rk.Linear(), X[:, 0], Y, weights=X[:, 1]))
+    assert fit["objective"] == vars(weighted.objective)
+    assert run("fit data.csv --target rating --drop B")[1]["features"] == 1
+
+
+def test_a_precomputed_matrix_beside_its_targets(run):
+    np.save("gram.npy", np.c_[rk.Gaussian(2)(STANDARD), Y])
+    precomputed = run("fit gram.npy --target 30 --kernel precomputed")[1]
+    assert precomputed["objective"] == pytest.approx(run(f"fit {FIT}")[1]["objective"], rel=1e-7)
+
+
+def test_a_missed_tolerance_is_undecided(run):
+    status, fit = run(f"fit {FIT} --rtol 0 --atol 0")
+    assert (status, fit["status"]) == (3, "undecided")
+    assert 0 < fit["gap"] < 1e-12
+
+
+@pytest.mark.parametrize("intercept", [False, True])
+def test_check_solution(run, intercept):
+    solution = rk.solve(rk.Problem(rk.Gaussian(2), STANDARD, Y, intercept=intercept))
+    numbers = np.append(solution.coef, [solution.intercept] * intercept)
+    line = f"check-solution {FIT} coef.txt" + " --intercept" * intercept
+    np.savetxt("coef.txt", numbers)
+    assert run(line)[0] == 0
+    np.savetxt("coef.txt", numbers * 1.01)
+    status, verdict = run(line)
+    assert status == 1
+    assert 1e-4 < verdict["excess"]["lower"] <= verdict["excess"]["upper"]
+    np.savetxt("coef.txt", numbers[1:])
+    assert "one for each of the 30 rows" in run(line)[1]["error"]
+
+
+@pytest.mark.parametrize(
+    ("text", "options", "status", "witness"),
+    [
+        ("2 1\n1 2\n", "", 0, None),
+        ("1,2\n2,1\n", "", 1, {"vector": [1, -1]}),
+        ("1;0,5\n0,25;1\n", "", 1, {"pair": [0, 1]}),
+        ("1/9 1/3\n1/3 1\n", "", 0, None),
+        ("0.1 0.3\n0.3 0.9\n", "--rtol 0", 0, None),
+        ("1 2\n2 1\n", "--atol 1", 0, None),
+    ],
+)
+def test_check_psd(run, text, options, status, witness):
+    Path("K.txt").write_text(text)
+    found, verdict = run(f"check-psd K.txt {options}")
+    assert (found, verdict["witness"], verdict["notes"]) == (status, witness, [])
+
+
+def test_a_refutation_that_printing_could_explain_says_so(run):
+    np.savetxt("K.txt", rk.Gaussian(1)(np.linspace(0, 1, 10)), "%.6f")
+    status, verdict = run("check-psd K.txt")
+    (note,) = verdict["notes"]
+    assert status == 1
+    assert "rounding to the digits printed" in note
+    assert run(f"check-psd K.txt --atol {note.split('--atol ')[1].split()[0]}")[0] == 0
+
+
+@pytest.mark.parametrize(
+    ("line", "message"),
+    [
+        ("", "required: COMMAND"),
+        ("fit data.csv", "required: --target"),
+        ("fit missing.csv --target y", "cannot read missing.csv"),
+        ("fit . --target y", "cannot read ."),
+        ("fit data.csv --target y", "has no column 'y'"),
+        (f"fit {FIT} --lam 0", "lam is 0.0, but must be positive"),
+        (f"fit {FIT} --lam x", "--lam: invalid float value: 'x'"),
+        (f"fit {FIT} --sigma nan", "sigma is nan"),
+        (f"fit {FIT} --kernel linear", "--sigma is for --kernel gaussian"),
+        (f"fit {FIT} --loss hinge", "must be 1 or -1"),
+        (f"fit {FIT} --drop a --drop b", "no column left"),
+        (f"fit {FIT} --out data.csv", "must not be the data file"),
+        (f"fit {FIT} --out no/fit.json", "its folder does not exist"),
+        (f"fit {FIT} --out .", "not a regular file"),
+        ("fit data.csv --target rating --kernel polynomial --degree 1.5", "whole number"),
+        ("verify data.csv", "data.csv is not a usable certificate"),
+        ("check-psd data.csv", "must be a square matrix"),
+    ],
+)
+def test_bad_input_gets_one_message_and_status_2(run, line, message):
+    status, fields = run(line)
+    assert (status, fields["status"]) == (2, "error")
+    assert message in fields["error"]
+
+
+def test_the_demo(run):
+    status, demo = run("demo")
+    assert (status, demo["psd"]["status"]) == (0, "refuted")
+    assert 0 < demo["fit"]["gap"] < 1e-8
+    assert demo["scipy"]["status"] != "undecided"
+    assert demo["rate"]["lam"].replace(" ", "") == "n**(-1/(s+1))"
+
+
+@pytest.mark.parametrize(
+    ("line", "expected"),
+    [("--version", rk.__version__), ("--help", "Exit status"), (f"fit {FIT}", "proved")],
+)
+def test_as_a_program_on_an_ascii_console(line, expected):
+    command = [sys.executable, "-m", "rkhs_ref", *line.split()]
+    environment = os.environ | {"PYTHONIOENCODING": "ascii"}
+    assert expected in subprocess.check_output(command, text=True, env=environment)
