@@ -1,0 +1,161 @@
+(** The lecture's own problem, with the absolute loss and no intercept: its gap, the radius of its
+    minimiser, and how far one point can move that minimiser. *)
+
+From RKHS Require Export Gap.
+
+Lemma absolute_value y r : value (form_of Absolute y) r = Rabs r.
+Proof. unfold value, shortfall, gain; simpl; by_cases; lra. Qed.
+
+(** From 2λd² ≤ K₀·d to d ≤ K₀/(2λ). *)
+Lemma cancel_distance lam K0 d : 0 < lam -> 0 <= K0 -> 2 * lam * (d * d) <= K0 * d -> d <= K0 / (2 * lam).
+Proof.
+  intros Hlam HK0 Hbound.
+  apply le_div_iff; [lra |].
+  destruct (Rle_dec d 0); nra.
+Qed.
+
+Section AbsoluteLoss.
+  Context {H : space} {Row : Type} (e : Row -> H) (y p : Row -> R) (lambda : R).
+  Hypothesis Hlambda : 0 < lambda.
+  Hypothesis Hp : forall i, 0 <= p i.
+
+  Definition absolute_problem I := {|
+    rows := I; feature := e; target := y; share := p; lam := lambda;
+    form i := form_of Absolute (y i); has_intercept := false |}.
+
+  Definition J I g := \sum_(i <- I) p i * Rabs (y i - inner g (e i)) + lambda * norm2 g.
+
+  Lemma absolute_posed I : well_posed (absolute_problem I).
+  Proof. split; auto; intros i _; now apply form_of_valid. Qed.
+
+  Lemma absolute_objective I g : objective (absolute_problem I) g 0 = J I g.
+  Proof.
+    apply Rplus_eq_compat_r, sum_ext; intros i _.
+    unfold residual; cbn [form share target feature absolute_problem].
+    now rewrite absolute_value, Rminus_0_r.
+  Qed.
+
+  Lemma absolute_growth I best g :
+    (forall g, J I best <= J I g) -> lambda * norm2 (sub g best) <= J I g - J I best.
+  Proof.
+    intros Hbest; rewrite <- !absolute_objective.
+    apply (quadratic_growth _ (absolute_posed I)); [split |]; try easy.
+    intros g' b' Hb'; rewrite (Hb' eq_refl), !absolute_objective; apply Hbest.
+  Qed.
+
+  (** Σ (pᵢ|rᵢ| − 2λaᵢrᵢ) with r = y − Ka, for any matrix K. *)
+  Definition absolute_gap I a (K : Row -> Row -> R) :=
+    let r i := y i - \sum_(j <- I) a j * K j i in
+    \sum_(i <- I) (p i * Rabs (r i) - 2 * lambda * a i * r i).
+
+  Local Notation gram := (fun j i => inner (e j) (e i)).
+
+  (** If every |aᵢ| ≤ pᵢ/(2λ), then J(g) ≥ J(f) − gap + λ‖g − f‖². *)
+  Theorem absolute_gap_theorem I a g :
+    (forall i, In i I -> 0 < p i /\ Rabs (2 * lambda * a i) <= p i) ->
+    let f := combination I a e in
+    J I f - absolute_gap I a gram + lambda * norm2 (sub g f) <= J I g.
+  Proof.
+    intros Hbox f; set (u i := 2 * lambda * a i / p i).
+    assert (Hu : forall i, In i I -> p i * u i = 2 * lambda * a i).
+    { intros i Hi%Hbox; unfold u; field; lra. }
+    rewrite <- !absolute_objective.
+    replace (absolute_gap I a gram) with (total_shortfall (absolute_problem I) a 0 u).
+    - apply (gap_theorem_without_repair _ (absolute_posed I)); try easy.
+      split; [| discriminate].
+      intros i Hi; destruct (Hbox i Hi) as [Hpositive Hsmall].
+      rewrite <- (Hu i Hi), abs_le_iff in Hsmall.
+      unfold in_box; simpl; nra.
+    - apply sum_ext; intros i Hi.
+      rewrite shortfall_is_difference, <- (Hu i Hi).
+      unfold residual; cbn [form share target feature rows absolute_problem].
+      rewrite absolute_value, Rminus_0_r, inner_combination.
+      unfold minorant, gain; simpl; ring.
+  Qed.
+
+  (** A matrix within η of the true one, entry by entry, understates that gap by at most η/λ. *)
+  Theorem absolute_gap_inexact I a K used eta :
+    \sum_(i <- I) p i = 1 -> 0 <= eta ->
+    (forall i, In i I -> Rabs (2 * lambda * a i) <= p i) ->
+    (forall i j, In i I -> In j I -> Rabs (K j i - used j i) <= eta) ->
+    absolute_gap I a K <= absolute_gap I a used + eta / lambda.
+  Proof.
+    intros Htotal Heta Hbox Hclose.
+    rewrite <- (Rmult_1_l (eta / lambda)), <- Htotal.
+    unfold absolute_gap; gather; apply sum_le; intros i Hi.
+    assert (Hmoved : Rabs (\sum_(j <- I) a j * K j i - \sum_(j <- I) a j * used j i)
+                     <= (\sum_(j <- I) p j) * (eta / lambda / 2)).
+    { apply Rle_trans with (1 := inexact_entries I a _ _ (fun _ => eta) (fun j => Hclose i j Hi)).
+      gather; apply sum_le; intros j Hj%Hbox.
+      rewrite Rabs_mult, Rabs_pos_eq in Hj by lra.
+      apply Rle_trans with (2 * lambda * Rabs (a j) * (eta / lambda / 2)); [right; field; lra |].
+      apply Rmult_le_compat_r; [| exact Hj].
+      pose proof (div_nonneg eta lambda Heta Hlambda); lra. }
+    rewrite Htotal, abs_le_iff in Hmoved.
+    specialize (Hbox i Hi); rewrite abs_le_iff in Hbox.
+    revert Hmoved Hbox.
+    generalize (\sum_(j <- I) a j * K j i), (\sum_(j <- I) a j * used j i).
+    generalize (2 * lambda * a i), (eta / lambda); intros slope room fitted fitted' Hmoved Hbox.
+    destruct (Rle_dec fitted fitted'); by_cases; nra.
+  Qed.
+
+  Variable K0 : R.
+  Hypothesis HK0 : 0 <= K0.
+  Hypothesis Hbounded : forall i, norm (e i) <= K0.
+
+  Lemma loss_lipschitz i f g :
+    Rabs (y i - inner g (e i)) - Rabs (y i - inner f (e i)) <= K0 * norm (sub g f).
+  Proof.
+    apply Rle_trans with (Rabs (inner (sub g f) (e i))); [rewrite inner_sub_l; by_cases; lra |].
+    apply Rle_trans with (1 := cauchy_schwarz _ _).
+    pose proof (Hbounded i); pose proof (norm_nonneg (sub g f)); nra.
+  Qed.
+
+  (** ‖f̂‖ ≤ min(√(M/(2λ)), K₀/(2λ)), if every |yᵢ| ≤ M and every k(xᵢ, xᵢ) ≤ K₀². *)
+  Theorem radius I M best :
+    \sum_(i <- I) p i = 1 -> (forall i, In i I -> Rabs (y i) <= M) ->
+    (forall g, J I best <= J I g) ->
+    norm best <= Rmin (sqrt (M / (2 * lambda))) (K0 / (2 * lambda)).
+  Proof.
+    intros Htotal Hy Hbest.
+    assert (Hdistance : norm2 (sub zero best) = norm2 best) by (bilinear; ring).
+    assert (Hsaved : 2 * lambda * norm2 best
+      <= \sum_(i <- I) p i * (Rabs (y i - inner zero (e i)) - Rabs (y i - inner best (e i)))).
+    { generalize (absolute_growth I best zero Hbest); unfold J.
+      rewrite Hdistance; replace (norm2 (@zero H)) with 0 by now bilinear.
+      intros Hgrowth.
+      rewrite (sum_ext _ _ _ (fun i _ => Rmult_minus_distr_l _ _ _)), <- sum_minus; lra. }
+    assert (Hat_most : forall bound,
+      (forall i, In i I -> Rabs (y i - inner zero (e i)) - Rabs (y i - inner best (e i)) <= bound) ->
+      2 * lambda * norm2 best <= bound).
+    { intros bound Hbound; apply Rle_trans with (1 := Hsaved).
+      rewrite <- (Rmult_1_l bound), <- Htotal, sum_mult_r.
+      apply sum_le; intros i Hi; apply Rmult_le_compat_l; auto. }
+    apply Rmin_glb.
+    - apply sqrt_le_1_alt, le_div_iff; [lra |].
+      rewrite Rmult_comm; apply Hat_most; intros i Hi%Hy.
+      rewrite inner_zero_l, Rminus_0_r.
+      pose proof (Rabs_pos (y i - inner best (e i))); lra.
+    - apply cancel_distance; [exact Hlambda | exact HK0 |].
+      rewrite norm_squared; apply Hat_most; intros i _.
+      unfold norm; rewrite <- Hdistance; apply loss_lipschitz.
+  Qed.
+
+  (** Dropping row j moves the minimiser by at most pⱼK₀/(2λ), and raises its loss at that row by
+      at most pⱼK₀²/(2λ). With every pᵢ = 1/n this is the step K₀/(2λn) of the stability bound. *)
+  Theorem one_point_stability before j after full dropped :
+    (forall g, J (before ++ j :: after) full <= J (before ++ j :: after) g) ->
+    (forall g, J (before ++ after) dropped <= J (before ++ after) g) ->
+    norm (sub dropped full) <= p j * K0 / (2 * lambda)
+    /\ Rabs (y j - inner dropped (e j)) - Rabs (y j - inner full (e j))
+       <= K0 * (p j * K0 / (2 * lambda)).
+  Proof.
+    intros Hfull Hdropped.
+    pose proof (loss_lipschitz j full dropped) as Hlipschitz.
+    enough (norm (sub dropped full) <= p j * K0 / (2 * lambda)) by (split; nra).
+    apply cancel_distance; [exact Hlambda | now apply Rmult_le_pos |].
+    apply (Rmult_le_compat_l _ _ _ (Hp j)) in Hlipschitz.
+    generalize (absolute_growth _ _ dropped Hfull), (absolute_growth _ _ full Hdropped).
+    unfold J; rewrite norm_squared, !sum_app, !norm2_sub, (inner_sym full dropped); simpl; lra.
+  Qed.
+End AbsoluteLoss.
