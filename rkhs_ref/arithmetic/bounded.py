@@ -17,6 +17,7 @@ from rkhs_ref.arithmetic.interval import Interval
 from rkhs_ref.arithmetic.reals import Enclosure
 from rkhs_ref.arithmetic.rounding import (
     ELEMENTARY_ERROR,
+    SAFELY_NORMAL,
     TINY,
     UNIT,
     above,
@@ -139,6 +140,10 @@ class Bounded(Enclosure):
 
     def matern(self, nu: float) -> Self:
         return type(self)(*matern.in_floats(nu, self.mid, self.radius))
+
+    def in_range(self) -> Self:
+        # Near underflow TINY swamps the bound. Giving it up sends the caller on to Arb.
+        return type(self)(self.mid, np.where(np.abs(self.mid) < SAFELY_NORMAL, np.inf, self.radius))
 
     def sum(self, axis: int | None = None) -> Self:
         terms = self.mid.size if axis is None else self.mid.shape[axis]

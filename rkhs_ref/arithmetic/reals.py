@@ -75,7 +75,7 @@ class Reals(ABC):
         """2·(z/2)^ν·K_ν(z)/Γ(ν) with z = √(2νx), for x > 0."""
 
     def in_range(self) -> Self:
-        """The same numbers, which are not 0. Plain floats that over- or underflowed become NaN.
+        """The same numbers, which are not 0. Floats that over- or underflowed become unknown.
 
         A kernel computes each value that is not finite again, in Arb.
         """
