@@ -3,7 +3,9 @@
 from rkhs_ref import ordinal
 from rkhs_ref.arithmetic.interval import Interval
 from rkhs_ref.errors import InputError
+from rkhs_ref.interop import conventions
 from rkhs_ref.interop.certificate import load_certificate, save_certificate, verify
+from rkhs_ref.interop.conventions import check_sklearn
 from rkhs_ref.judge import check_solution
 from rkhs_ref.kernels.base import Kernel
 from rkhs_ref.kernels.coordinatewise import ChiSquared, Periodic
@@ -55,7 +57,9 @@ __all__ = [
     "White",
     "__version__",
     "check_psd",
+    "check_sklearn",
     "check_solution",
+    "conventions",
     "load_certificate",
     "ordinal",
     "save_certificate",
