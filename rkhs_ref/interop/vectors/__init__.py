@@ -1,0 +1,1 @@
+"""Test vectors for other languages: exact inputs, and proved bounds on the right answers."""
