@@ -18,7 +18,7 @@ from rkhs_ref.precomputed import Precomputed
 from rkhs_ref.problem import Problem
 from rkhs_ref.psd.check import check_psd
 from rkhs_ref.solution import NotConvergedError, Solution
-from rkhs_ref.solver import solve
+from rkhs_ref.solver import solve, solve_path
 from rkhs_ref.space import Function
 from rkhs_ref.verdict import Verdict
 from rkhs_ref.version import __version__
@@ -64,5 +64,6 @@ __all__ = [
     "ordinal",
     "save_certificate",
     "solve",
+    "solve_path",
     "verify",
 ]

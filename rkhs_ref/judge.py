@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterator
+from concurrent.futures import Executor
 from dataclasses import dataclass
 
 from numpy.typing import ArrayLike
@@ -16,6 +17,7 @@ from rkhs_ref.certify.gap import CertifiedGap, certify_gap, enclose_objective
 from rkhs_ref.problem import Problem
 from rkhs_ref.solver import refinements
 from rkhs_ref.verdict import Verdict
+from rkhs_ref.workspace import DEFAULT_MEMORY, Workspace
 
 # The reference is this much tighter than the question, so that it rarely needs a second try.
 _REFERENCE_SHARE = 1 / 16
@@ -37,10 +39,14 @@ def check_solution(
     intercept: float = 0.0,
     rtol: float = 1e-6,
     atol: float | None = None,
+    *,
+    memory: float = DEFAULT_MEMORY,
+    executor: Executor | None = None,
 ) -> SolutionVerdict:
     """Decide whether f = Σ coef[i]·k(X[i], ·) and `intercept` have J − J* ≤ rtol·J* + atol.
 
-    Any coefficients can be judged. `atol` defaults to `problem.rounding_floor`.
+    Any coefficients can be judged. `atol` defaults to `problem.rounding_floor`. `memory` and
+    `executor` are as for `solve`.
     """
     inputs.instance("problem", problem, Problem, "Problem(kernel, X, y, lam=1e-3)")
     exact_coef = inputs.exact_array("coef", coef)
@@ -49,14 +55,15 @@ def check_solution(
     problem.check_intercept(intercept)
     rtol, atol = problem.tolerance(rtol, atol)
     claim = problem.qualified(f"J − J* ≤ {rtol:g}·J* + {atol:.3g} for these coefficients")
+    workspace = Workspace(problem, memory, executor)
 
     objectives = (
         (bounds, basis)
         for basis in ladder(problem.distinct_points**2 // 2)
-        if (bounds := enclose_objective(problem, exact_coef, intercept, basis))
+        if (bounds := enclose_objective(problem, exact_coef, intercept, basis, executor))
     )
     objective, basis = next(objectives, (None, None))
-    for reference in _references(problem, exact_coef, intercept, rtol, atol):
+    for reference in _references(problem, exact_coef, intercept, rtol, atol, workspace):
         minimum = reference.objective
         if objective is None or basis is None:
             unknown = Interval(0.0, math.inf)
@@ -82,7 +89,12 @@ def check_solution(
 
 
 def _references(
-    problem: Problem, coef: ExactArray, intercept: float, rtol: float, atol: float
+    problem: Problem,
+    coef: ExactArray,
+    intercept: float,
+    rtol: float,
+    atol: float,
+    workspace: Workspace,
 ) -> Iterator[CertifiedGap]:
     """Ever tighter bounds on J*."""
     first_goal = min(rtol * _REFERENCE_SHARE, _REFERENCE_RTOL), atol * _REFERENCE_SHARE
@@ -90,11 +102,11 @@ def _references(
 
     def attempts() -> Iterator[CertifiedGap | None]:
         for goal in (first_goal, (0.0, 0.0)):
-            for solution in refinements(problem, *goal):
+            for solution in refinements(problem, *goal, workspace):
                 yield solution.certified
         # An exactly optimal candidate is the one dual point that leaves no gap at all.
         finest: Basis = ladder(problem.distinct_points**2 // 2)[-1]
-        yield certify_gap(problem, coef, intercept, finest)
+        yield certify_gap(problem, coef, intercept, finest, workspace.executor)
 
     for certified in attempts():
         if certified and (best is None or certified.objective.width < best.width):

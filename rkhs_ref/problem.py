@@ -1,5 +1,6 @@
 """The regularised regression problem."""
 
+import copy
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -56,6 +57,17 @@ class Problem:
             intercept=inputs.flag("intercept", intercept),
             weights=inputs.weights(weights, len(points)),
         )
+
+    def with_lam(self, lam: float) -> "Problem":
+        """The same problem at another λ."""
+        changed = copy.copy(self)
+        vars(changed).update(lam=inputs.positive("lam", lam))
+        return changed
+
+    @cached_property
+    def diagonal(self) -> FloatArray:
+        """k(x, x) at each row, in floats."""
+        return self.kernel.diag(self.X)
 
     @cached_property
     def distinct_points(self) -> int:

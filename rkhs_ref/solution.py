@@ -1,5 +1,6 @@
 """A fitted function together with what is proved about it."""
 
+from concurrent.futures import Executor
 from dataclasses import dataclass
 from fractions import Fraction
 from functools import cached_property
@@ -29,6 +30,8 @@ class Solution:
     rtol: float
     atol: float
     certified: CertifiedGap
+    # What stopped the search short of the tolerance, if that is known.
+    obstacle: str = ""
 
     @property
     def coef(self) -> FloatArray:
@@ -63,16 +66,17 @@ class Solution:
     def claim(self) -> str:
         return solution_claim(self.problem, self.objective, self.gap)
 
-    def predict(self, Z: ArrayLike) -> FloatArray:
+    def predict(self, Z: ArrayLike, *, executor: Executor | None = None) -> FloatArray:
         """f(z) + intercept for each row of Z, in floats."""
-        return self.function(Z) + self.intercept
+        return self.function(Z, executor=executor) + self.intercept
 
-    def band(self, Z: ArrayLike) -> Interval[FloatArray]:
+    def band(self, Z: ArrayLike, *, executor: Executor | None = None) -> Interval[FloatArray]:
         """Bounds on f̂(z) + b for each row of Z, for the exact minimiser f̂ and every optimal b."""
         points = self.problem.kernel.points("Z", Z, self.problem.X.shape[1])
         margin = band.margin(self.problem, self.certified, points)
         first: FirstBasis = "float" if self.basis == "float" else "ball"
-        values = band.widened(self.function.enclose(points, basis=first), margin, margin)
+        ours = self.function.enclose(points, basis=first, executor=executor)
+        values = band.widened(ours, margin, margin)
         if not self.problem.intercept:
             return values
         intercepts = self.optimal_intercepts
@@ -107,8 +111,8 @@ class NotConvergedError(RuntimeError):
 
     def __str__(self) -> str:
         solution = self.solution
+        cause = solution.obstacle or "rounding is in the way; raise rtol or lam, or rescale X"
         return (
-            f"rtol={solution.rtol:g} with atol={solution.atol:.2g} was not reached. For the best "
-            f"coefficients found, {solution.claim}. Raise rtol or lam, or rescale X; the error's "
-            ".solution holds this result."
+            f"rtol={solution.rtol:g} with atol={solution.atol:.2g} was not reached: {cause}. The "
+            f"error's .solution holds the best coefficients found, for which {solution.claim}"
         )

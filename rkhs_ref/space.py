@@ -2,6 +2,8 @@
 
 import math
 from collections.abc import Callable
+from concurrent.futures import Executor
+from contextlib import nullcontext
 from dataclasses import dataclass
 from numbers import Number
 from typing import Self
@@ -18,8 +20,8 @@ from rkhs_ref.arithmetic.flint_arrays import Balls, Rationals
 from rkhs_ref.arithmetic.interval import Interval
 from rkhs_ref.arithmetic.reals import E, Enclosure, NotRationalError
 from rkhs_ref.errors import InputError
-from rkhs_ref.kernels.base import FirstBasis, Kernel, enclose
-from rkhs_ref.kernels.expansions import enclosed_values, float_values
+from rkhs_ref.kernels.base import FirstBasis, Kernel, enclose, first_finite
+from rkhs_ref.kernels.expansions import expansion_values, float_values
 from rkhs_ref.kernels.pairs import Pairs
 
 # The exact projection solves a dense system in Arb, at up to thousands of bits.
@@ -56,9 +58,11 @@ class Function:
             raise InputError(f"x has shape {point.shape}, but must be one point")
         return cls(kernel, point, [1.0])
 
-    def __call__(self, Z: ArrayLike) -> FloatArray:
+    def __call__(self, Z: ArrayLike, *, executor: Executor | None = None) -> FloatArray:
         """f(z) for each row of Z."""
-        return float_values(self.kernel, self.X, self.coef, self._points(Z))
+        return float_values(
+            self.kernel, self.X, self.coef, self._points(Z), inputs.executor(executor)
+        )
 
     def inner(self, other: "Function") -> float:
         """⟨f, g⟩."""
@@ -89,9 +93,12 @@ class Function:
         scaled = np.linalg.lstsq(gram / lengths / lengths[:, None], self(sample) / lengths)[0]
         return Function(self.kernel, sample, scaled / lengths)
 
-    def enclose(self, Z: ArrayLike, *, basis: FirstBasis = "float") -> Interval[FloatArray]:
-        points = self._points(Z)
-        return enclose(lambda reals: self._values(reals, points), basis, len(self.X) * len(points))
+    def enclose(
+        self, Z: ArrayLike, *, basis: FirstBasis = "float", executor: Executor | None = None
+    ) -> Interval[FloatArray]:
+        terms = self.kernel, self.X, self._exact_coef, self._points(Z), inputs.executor(executor)
+        size = len(self.X) * len(terms[3])
+        return first_finite(lambda each: expansion_values(each.active, *terms), basis, size)
 
     def enclose_inner(self, other: "Function", *, basis: FirstBasis = "float") -> Interval[float]:
         self._require_same_space(other)
@@ -183,7 +190,9 @@ class Function:
             )
 
     def _values(self, reals: type[E], Z: FloatArray) -> E:
-        return enclosed_values(reals, self.kernel, self.X, self._exact_coef, Z)
+        return expansion_values(
+            lambda: nullcontext(reals), self.kernel, self.X, self._exact_coef, Z
+        )
 
     def _inner(self, reals: type[E], other: "Function") -> E:
         # Merging equal points first lets f − f cancel exactly.

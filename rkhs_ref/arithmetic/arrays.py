@@ -26,9 +26,13 @@ def blocks(length: int, size: int) -> list[slice]:
     return [slice(start, min(start + size, length)) for start in range(0, length, size)]
 
 
-def submatrix(matrix: NDArray[Any], rows: IndexArray, columns: IndexArray) -> NDArray[Any]:
+def submatrix(
+    matrix: NDArray[Any], rows: IndexArray, columns: IndexArray, dtype: type | None = None
+) -> NDArray[Any]:
     """matrix[rows][:, columns], taken a few rows at a time, which is faster than `np.ix_`."""
-    block = np.empty((len(rows), len(columns)), matrix.dtype)
+    block = np.empty((len(rows), len(columns)), dtype or matrix.dtype)
+    every_column = np.array_equal(columns, np.arange(matrix.shape[1]))
     for part in blocks(len(rows), max(1, 2**15 // matrix.shape[1])):
-        matrix[rows[part]].take(columns, 1, out=block[part], mode="clip")
+        stripe = matrix.take(rows[part], 0)
+        block[part] = stripe if every_column else stripe.take(columns, 1, mode="clip")
     return block

@@ -44,7 +44,7 @@ class Bounded(Enclosure):
         mid = Floats.of(values).values
         if np.asarray(values).dtype == np.float64:
             return cls(mid, np.zeros_like(mid))
-        return cls._rounded(mid, 0.0)
+        return cls.rounded(mid, 0.0)
 
     @classmethod
     def between(cls, lower: FloatArray, upper: FloatArray) -> Self:
@@ -52,7 +52,7 @@ class Bounded(Enclosure):
         return cls(mid, cover(np.maximum(upper - mid, mid - lower)))
 
     @classmethod
-    def _rounded(cls, mid: FloatArray, inherited: FloatArray | float) -> Self:
+    def rounded(cls, mid: FloatArray, inherited: FloatArray | float) -> Self:
         """One rounded operation, whose operands' errors move its result by at most `inherited`."""
         return cls(mid, cover(UNIT * np.abs(mid) + inherited))
 
@@ -60,7 +60,7 @@ class Bounded(Enclosure):
     def dot_products(cls, X: FloatArray, Y: FloatArray) -> Self:
         # A dot product of length d errs by at most γ(d)·|x|ᵀ|y|, in any order (Higham, 3.5).
         d = X.shape[1]
-        return cls._rounded(X @ Y.T, cover(gamma(d) * (np.abs(X) @ np.abs(Y).T), d + 1))
+        return cls.rounded(X @ Y.T, cover(gamma(d) * (np.abs(X) @ np.abs(Y).T), d + 1))
 
     @classmethod
     def distances(cls, X: FloatArray, Y: FloatArray, scales: Scales, power: Order) -> Self:
@@ -76,20 +76,20 @@ class Bounded(Enclosure):
 
     def __add__(self, other: Self | float) -> Self:
         other = self._operand(other)
-        return self._rounded(self.mid + other.mid, self.radius + other.radius)
+        return self.rounded(self.mid + other.mid, self.radius + other.radius)
 
     def __mul__(self, other: Self | float) -> Self:
         # |xy − ab| ≤ |a||y − b| + |x − a||y|.
         other = self._operand(other)
         inherited = np.abs(self.mid) * other.radius + self.radius * other._magnitude()
-        return self._rounded(self.mid * other.mid, inherited)
+        return self.rounded(self.mid * other.mid, inherited)
 
     def __truediv__(self, other: Self | float) -> Self:
         # |x/y − a/b| ≤ (|x − a| + |a/b||y − b|)/|y|. A divisor that may be 0 gives no bound.
         other = self._operand(other)
         mid = self.mid / other.mid
         least = np.maximum(below(np.abs(other.mid) - other.radius), 0.0)
-        return self._rounded(mid, cover(self.radius + cover(np.abs(mid)) * other.radius) / least)
+        return self.rounded(mid, cover(self.radius + cover(np.abs(mid)) * other.radius) / least)
 
     def __neg__(self) -> Self:
         return type(self)(-self.mid, self.radius)
@@ -152,9 +152,9 @@ class Bounded(Enclosure):
         if axis is None and magnitude < 2.0**1023:
             # fsum rounds once; twice on processors that add in extended precision.
             total = np.asarray(math.fsum(self.mid.ravel().tolist()))
-            return self._rounded(total, inherited + UNIT * np.abs(total))
+            return self.rounded(total, inherited + UNIT * np.abs(total))
         rounding = cover(gamma(terms) * magnitude, terms)
-        return self._rounded(np.asarray(self.mid.sum(axis)), inherited + rounding)
+        return self.rounded(np.asarray(self.mid.sum(axis)), inherited + rounding)
 
     def group_sums(self, group: IndexArray) -> Self:
         def totals(values: FloatArray) -> FloatArray:
@@ -181,7 +181,7 @@ class Bounded(Enclosure):
             + np.abs(self.mid) @ cover(vector.radius + gamma(n + 1) * np.abs(low))
             + gamma(n + 1) * (np.abs(matrix_low) @ np.abs(high))
         )
-        return self._rounded(mid, cover(errors, n + 4))
+        return self.rounded(mid, cover(errors, n + 4))
 
     def broadcast(self, shape: tuple[int, ...]) -> Self:
         return type(self)(np.broadcast_to(self.mid, shape), np.broadcast_to(self.radius, shape))

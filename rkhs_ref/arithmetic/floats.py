@@ -1,12 +1,13 @@
 """Plain float64 arithmetic: fast, with no guarantee."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any, Self
 
 import numpy as np
 
 from rkhs_ref.arithmetic import matern
-from rkhs_ref.arithmetic.arrays import ExactArray, FloatArray
+from rkhs_ref.arithmetic.arrays import ExactArray, FloatArray, IndexArray
 from rkhs_ref.arithmetic.distances import Order, Scales, float_distances
 from rkhs_ref.arithmetic.exact import nearest_floats
 from rkhs_ref.arithmetic.reals import Reals
@@ -28,6 +29,22 @@ class Floats(Reals):
     @classmethod
     def distances(cls, X: FloatArray, Y: FloatArray, scales: Scales, power: Order) -> Self:
         return cls(float_distances(X, Y, scales, power))
+
+    @classmethod
+    def concatenate(cls, vectors: Sequence[Self]) -> Self:
+        return cls(np.hstack([vector.values for vector in vectors]))
+
+    def broadcast(self, shape: tuple[int, ...]) -> Self:
+        return type(self)(np.broadcast_to(self.values, shape))
+
+    def transpose(self) -> Self:
+        return type(self)(self.values.T)
+
+    def matvec(self, vector: Self) -> Self:
+        return type(self)(self.values @ vector.values)
+
+    def group_sums(self, group: IndexArray) -> Self:
+        return type(self)(np.asarray(np.bincount(group, self.values), dtype=np.float64))
 
     def __add__(self, other: Self | float) -> Self:
         return type(self)(self.values + self._operand(other).values)

@@ -81,6 +81,23 @@ class Reals(ABC):
         """
         return self
 
+    @classmethod
+    @abstractmethod
+    def concatenate(cls, vectors: Sequence[Self]) -> Self: ...
+
+    @abstractmethod
+    def broadcast(self, shape: tuple[int, ...]) -> Self: ...
+
+    @abstractmethod
+    def transpose(self) -> Self: ...
+
+    @abstractmethod
+    def matvec(self, vector: Self) -> Self: ...
+
+    @abstractmethod
+    def group_sums(self, group: IndexArray) -> Self:
+        """Entry g is the sum of the entries i with group[i] = g."""
+
     def __radd__(self, other: float) -> Self:
         return self + other
 
@@ -116,23 +133,6 @@ class Enclosure(Reals):
     """Reals that are sure to hold the exact result of every operation."""
 
     __slots__ = ()
-
-    @classmethod
-    @abstractmethod
-    def concatenate(cls, vectors: Sequence[Self]) -> Self: ...
-
-    @abstractmethod
-    def broadcast(self, shape: tuple[int, ...]) -> Self: ...
-
-    @abstractmethod
-    def transpose(self) -> Self: ...
-
-    @abstractmethod
-    def matvec(self, vector: Self) -> Self: ...
-
-    @abstractmethod
-    def group_sums(self, group: IndexArray) -> Self:
-        """Entry g is the sum of the entries i with group[i] = g."""
 
     @abstractmethod
     def interval(self) -> Interval[FloatArray]: ...

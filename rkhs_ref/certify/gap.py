@@ -8,6 +8,7 @@ intercept, and let h = Σ pᵢuᵢ/(2λ)·k(xᵢ, ·). With A = Σ pᵢ·minoran
 The checker picks u = 2λa/p and forces it to meet the conditions, so h = f up to that repair.
 """
 
+from concurrent.futures import Executor
 from dataclasses import dataclass
 from fractions import Fraction
 
@@ -17,8 +18,8 @@ from rkhs_ref.arithmetic.arrays import ExactArray, FloatArray
 from rkhs_ref.arithmetic.basis import Basis
 from rkhs_ref.arithmetic.exact import Bounds
 from rkhs_ref.arithmetic.interval import Interval
-from rkhs_ref.arithmetic.reals import E, NotRationalError
-from rkhs_ref.kernels.expansions import enclosed_values
+from rkhs_ref.arithmetic.reals import E, Enclosure, NotRationalError
+from rkhs_ref.kernels.expansions import expansion_values
 from rkhs_ref.kernels.pairs import Pairs
 from rkhs_ref.problem import Problem
 
@@ -40,13 +41,24 @@ class CertifiedGap:
 
 
 def certify_gap(
-    problem: Problem, coef: ExactArray, intercept: float, basis: Basis
+    problem: Problem,
+    coef: ExactArray,
+    intercept: float,
+    basis: Basis,
+    executor: Executor | None = None,
 ) -> CertifiedGap | None:
     """None if this basis cannot bound the numbers that arise."""
+    fitted = _fitted(problem, coef, basis, executor)
+    return None if fitted is None else gap_from_values(problem, coef, intercept, fitted, basis)
+
+
+def gap_from_values(
+    problem: Problem, coef: ExactArray, intercept: float, fitted: Enclosure, basis: Basis
+) -> CertifiedGap | None:
+    """`certify_gap`, given an enclosure of f at each row of X."""
     with basis.active() as reals:
+        residuals = reals.of(problem.y) - intercept - fitted
         try:
-            fitted = enclosed_values(reals, problem.kernel, problem.X, coef, problem.X)
-            residuals = reals.of(problem.y) - intercept - fitted
             anchor, shortfall, drift = _gap_terms(problem, coef, intercept, fitted, residuals)
         except NotRationalError:
             return None
@@ -61,18 +73,29 @@ def certify_gap(
 
 
 def enclose_objective(
-    problem: Problem, coef: ExactArray, intercept: float, basis: Basis
+    problem: Problem,
+    coef: ExactArray,
+    intercept: float,
+    basis: Basis,
+    executor: Executor | None = None,
 ) -> Bounds | None:
     """J(f, b) for any coefficients; None if this basis cannot bound it."""
+    if (fitted := _fitted(problem, coef, basis, executor)) is None:
+        return None
     with basis.active() as reals:
-        try:
-            fitted = enclosed_values(reals, problem.kernel, problem.X, coef, problem.X)
-        except NotRationalError:
-            return None
         form = problem.loss.dual_form(reals, problem.y)
         losses = form.value(reals.of(problem.y) - intercept - fitted)
         penalty = reals.of(coef) * problem.lam * fitted
         return (_shares(reals, problem) * losses + penalty).sum().bounds()
+
+
+def _fitted(
+    problem: Problem, coef: ExactArray, basis: Basis, executor: Executor | None
+) -> Enclosure | None:
+    try:
+        return expansion_values(basis.active, problem.kernel, problem.X, coef, problem.X, executor)
+    except NotRationalError:
+        return None
 
 
 def _gap_terms(

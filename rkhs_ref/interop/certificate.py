@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Sequence
+from concurrent.futures import Executor
 from dataclasses import dataclass
 from typing import Any
 
@@ -66,7 +67,12 @@ def load_certificate(path: FilePath, kernels: Sequence[Kernel] = ()) -> Certific
         raise InputError(f"{path} is not a usable certificate: {error}") from None
 
 
-def verify(certificate: Certificate | FilePath, kernels: Sequence[Kernel] = ()) -> Verdict:
+def verify(
+    certificate: Certificate | FilePath,
+    kernels: Sequence[Kernel] = (),
+    *,
+    executor: Executor | None = None,
+) -> Verdict:
     """Decide in Arb whether the stored coefficients prove the stored bounds."""
     stored = (
         certificate
@@ -76,7 +82,11 @@ def verify(certificate: Certificate | FilePath, kernels: Sequence[Kernel] = ()) 
     problem, (lower, upper) = stored.problem, stored.objective
     claim = f"the coefficients prove that {solution_claim(problem, stored.objective, stored.gap)}"
     for basis in ladder(problem.distinct_points**2 // 2)[1:] or [BALL]:
-        if (found := certify_gap(problem, stored.coef, stored.intercept, basis)) is None:
+        if (
+            found := certify_gap(
+                problem, stored.coef, stored.intercept, basis, inputs.executor(executor)
+            )
+        ) is None:
             continue
         faults: list[tuple[bool, str, Bounds]] = [
             (found.primal.lower > upper, "J(solution) is above the upper bound", found.primal),

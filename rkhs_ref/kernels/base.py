@@ -11,11 +11,11 @@ from numpy.typing import ArrayLike
 
 from rkhs_ref import inputs
 from rkhs_ref.arithmetic.arrays import FloatArray, blocks
-from rkhs_ref.arithmetic.basis import BALL, FINER_BALLS, ladder
+from rkhs_ref.arithmetic.basis import BALL, FINER_BALLS, Basis, ladder
 from rkhs_ref.arithmetic.flint_arrays import Balls
 from rkhs_ref.arithmetic.floats import Floats
 from rkhs_ref.arithmetic.interval import Interval
-from rkhs_ref.arithmetic.reals import E, Enclosure, R
+from rkhs_ref.arithmetic.reals import Enclosure, R
 from rkhs_ref.errors import InputError
 from rkhs_ref.kernels.pairs import Pairs
 
@@ -69,14 +69,14 @@ class Kernel(ABC):
         matrix = np.empty((len(left), len(right)))
         for rows, columns in tiles(len(left), len(right), upper_only=Y is None):
             tile = matrix[rows, columns]
-            tile[...] = self._floats(Pairs(Floats, left[rows], right[columns]))
+            tile[...] = self.enclosure(Pairs(Floats, left[rows], right[columns])).values
             if Y is None:
                 matrix[columns, rows] = np.maximum(tile, tile.T) if rows == columns else tile.T
         return matrix
 
     def diag(self, X: ArrayLike) -> FloatArray:
         """k(x, x) for each row of X."""
-        return self._floats(Pairs(Floats, self.points("X", X))).copy()
+        return self.enclosure(Pairs(Floats, self.points("X", X))).values.copy()
 
     def enclose(
         self, X: ArrayLike, Y: ArrayLike | None = None, *, basis: FirstBasis = "float"
@@ -87,9 +87,12 @@ class Kernel(ABC):
             lambda reals: self.enclosure(Pairs(reals, left, right)), basis, len(left) * len(right)
         )
 
-    def enclosure(self, pairs: Pairs[E]) -> E:
+    def enclosure(self, pairs: Pairs[R]) -> R:
         """The formula's value with one entry for each pair, even where it is a constant."""
-        return self._values(pairs).broadcast(pairs.shape)
+        values = self._formula_values(pairs)
+        if isinstance(values, Floats) and not np.isfinite(values.values).all():
+            return pairs.reals.of(self._mended(values.values.copy(), pairs.X, pairs.Y))
+        return values
 
     def __add__(self, other: "Kernel") -> "Kernel":
         return Sum(self, other) if isinstance(other, Kernel) else NotImplemented
@@ -114,30 +117,25 @@ class Kernel(ABC):
         left = self.points("X", X)
         return left, left if Y is None else self.points("Y", Y, left.shape[1])
 
-    def _values(self, pairs: Pairs[R]) -> R:
-        values = self.formula(pairs)
+    def _formula_values(self, pairs: Pairs[R]) -> R:
+        with np.errstate(all="ignore"):
+            values = self.formula(pairs)
         if not isinstance(values, pairs.reals):
             raise InputError(
                 f"The formula of {self!r} returned {inputs.shown(values)}, but must compute with "
                 "what `pairs` gives it, as in (-pairs.squared_distance()).exp()"
             )
-        return values
+        return values.broadcast(pairs.shape)
 
-    def _floats(self, pairs: Pairs[Floats]) -> FloatArray:
-        """The values in floats, and from Arb where floats overflow on the way to them."""
-        with np.errstate(all="ignore"):
-            values = np.broadcast_to(self._values(pairs).values, pairs.shape)
-            lost = ~np.isfinite(values)
-            if not lost.any():
-                return values
-            values = values.copy()
-            if pairs.Y is None:
-                values[lost] = self._rounded(Pairs(Balls, pairs.X[lost]))
-            else:
-                for row in np.flatnonzero(lost.any(axis=1)):
-                    again = Pairs(Balls, pairs.X[row, None], pairs.Y[lost[row]])
-                    values[row, lost[row]] = self._rounded(again)[0]
-            return values
+    def _mended(self, values: FloatArray, X: FloatArray, Y: FloatArray | None) -> FloatArray:
+        """`values`, with those at which floats overflowed on the way taken from Arb."""
+        lost = ~np.isfinite(values)
+        if Y is None:
+            values[lost] = self._rounded(Pairs(Balls, X[lost]))
+        else:
+            for row in np.flatnonzero(lost.any(axis=1)):
+                values[row, lost[row]] = self._rounded(Pairs(Balls, X[row, None], Y[lost[row]]))[0]
+        return values
 
     def _rounded(self, pairs: Pairs[Balls]) -> FloatArray:
         for basis in (BALL, *FINER_BALLS):
@@ -256,11 +254,23 @@ def enclose(
     compute: Callable[[type[Enclosure]], Enclosure], first: FirstBasis, values: int
 ) -> Interval[FloatArray]:
     """Run `compute` on the first basis, and in Arb if floats overflow on the way."""
+
+    def inside(basis: Basis) -> Enclosure:
+        with basis.active() as reals:
+            return compute(reals)
+
+    return first_finite(inside, first, values)
+
+
+def first_finite(
+    compute: Callable[[Basis], Enclosure], first: FirstBasis, values: int
+) -> Interval[FloatArray]:
+    """`enclose`, for a computation that enters the basis itself."""
     if first not in ("float", "ball"):
         raise InputError(f"basis is {inputs.shown(first)}, but must be 'float' or 'ball'")
     for basis in ladder(values)[:2] if first == "float" else [BALL]:
-        with basis.active() as reals:
-            interval = compute(reals).interval()
+        with np.errstate(all="ignore"):
+            interval = compute(basis).interval()
             if np.isfinite(interval.width).all():
                 break
     return interval

@@ -6,7 +6,6 @@ from typing import NamedTuple
 
 import numpy as np
 
-from rkhs_ref import inputs
 from rkhs_ref.arithmetic.arrays import FloatArray, distinct_rows
 from rkhs_ref.arithmetic.floats import Floats
 from rkhs_ref.arithmetic.rounding import UNIT
@@ -42,6 +41,9 @@ class Dual:
     curvature: FloatArray
     total: float | None
 
+    def clip(self, coef: FloatArray) -> FloatArray:
+        return np.minimum(np.maximum(coef, self.lower), self.upper)
+
     def shortfalls(self, point: Point) -> FloatArray:
         """Each row's term of the duality gap, for a point in the box."""
         return self._form().shortfall(Floats(point.coef), Floats(point.residuals)).values
@@ -66,27 +68,24 @@ class Reduction:
     targets are divided by powers of two, and with an intercept the targets are centred.
     """
 
+    @np.errstate(all="ignore")
     def __init__(self, problem: Problem) -> None:
         self._problem = problem
         weights = np.ldexp(problem.weights, -math.frexp(problem.weights.max())[1])
         self._counted = np.flatnonzero(weights)
         kept, self._group = distinct_rows(np.column_stack([problem.X, problem.y])[self._counted])
-        self._rows = self._counted[kept]
+        self.rows = self._counted[kept]
         self._shares = weights[self._counted] / math.fsum(weights.tolist())
         merged_shares = self._merged(self._shares)
         self._split = self._shares / merged_shares[self._group]
 
-        self.X, y = problem.X[self._rows], problem.y[self._rows]
-        diagonal = problem.kernel.diag(problem.X)
-        inputs.require(
-            "k(x, x) at row X", diagonal, np.isfinite(diagonal), "must be finite; rescale X"
-        )
+        y = problem.y[self.rows]
         self._centre = float(np.sort(y)[len(y) // 2]) if problem.intercept else 0.0
         centred = y / 2 - self._centre / 2
-        kernel_exponent = _exponent(diagonal[self._rows].max())
+        kernel_exponent = _exponent(problem.diagonal[self.rows].max())
         self._y_exponent = _exponent(np.abs(centred).max())
         self._coef_exponent = self._y_exponent - kernel_exponent
-        self.kernel = 2.0**-kernel_exponent * problem.kernel if kernel_exponent else problem.kernel
+        self.kernel_scale = 2.0**-kernel_exponent
 
         form = problem.loss.dual_form(Floats, y)
         lower, upper = np.clip(self._box(y, merged_shares, -self._coef_exponent), -HUGE, HUGE)
@@ -120,7 +119,7 @@ class Reduction:
         """The reverse of `expand`."""
         merged = self._merged(np.ldexp(coef[self._counted], -self._coef_exponent))
         shift = float(np.ldexp(intercept - self._centre, -self._y_exponent))
-        return Point(merged, shift, np.ldexp(residuals[self._rows], -self._y_exponent))
+        return Point(merged, shift, np.ldexp(residuals[self.rows], -self._y_exponent))
 
     def scaled_objective(self, objective: float) -> float:
         """A value of J in the dual's units."""

@@ -5,69 +5,112 @@ coefficients are then a(r) = clip((s·c + r ∓ ε)/(s + Q)), and the step ends 
 coefficients equal a(its residuals). Newton's system involves only the rows that are not clipped.
 """
 
+from contextlib import suppress
+
 import numpy as np
-from scipy.linalg import blas
 
-from rkhs_ref.arithmetic.arrays import FloatArray, Mask, blocks
+from rkhs_ref.arithmetic.arrays import FloatArray, Mask
 from rkhs_ref.arithmetic.rounding import UNIT
+from rkhs_ref.progress import with_progress
 from rkhs_ref.search.bordered import BorderedCholesky
+from rkhs_ref.search.cholesky import precision_for
 from rkhs_ref.search.dual import HUGE, Dual, Point
+from rkhs_ref.search.faces import Face, Pieces
+from rkhs_ref.search.gram import DenseGram, Gram, StreamedGram
+from rkhs_ref.search.iterative import FreeSetTooLargeError, solve_iteratively
+from rkhs_ref.search.splitting import guess_face
 
-# Tuning, which affects speed alone.
-_FIRST_STEP = 3.0
-_GROWTH = 7.0
-_INEXACTNESS = 0.05
-_MAX_NEWTON_STEPS = 50
-_MAX_PROXIMAL_STEPS = 150
-_PATIENCE = 6
+# Tuning, which affects speed alone. Stiffness is in units of the targets' spread over the box's.
+_FIRST_STIFFNESS = 0.25
+_SPLITTING_PENALTY = 0.7
+_STIFFNESS_AFTER_SPLITTING = 2e-4
+_WARM_STIFFNESS = 0.02
+_SPLIT_FIRST_UP_TO = 700
+_SPLIT_PAST_FREE_SHARE = 0.25
+_INEXACTNESS = 0.3
+_MAX_NEWTON_STEPS = 40
+_RETREAT = 100
+_MAX_PROXIMAL_STEPS = 100
+_PATIENCE = 4
+_MAX_DRIFT = 1e4
+
+
+class _ManyFreeRowsError(Exception):
+    """Newton's method would add rows a few at a time, each time with a large factor."""
 
 
 class ProximalNewton:
-    def __init__(self, dual: Dual, gram: FloatArray) -> None:
-        self._dual, self._gram = dual, gram
-        # With a tube, a(r) is the sum of a positive and a negative piece.
-        zero = np.zeros_like(dual.y)
-        tubed = dual.epsilon > 0
-        self._lower = np.array([zero, dual.lower] if tubed else [dual.lower])
-        self._upper = np.array([dual.upper, zero] if tubed else [dual.upper])
-        self._shift = np.array([[dual.epsilon], [-dual.epsilon]] if tubed else [[0.0]])
-        # The least ridge that Cholesky can tell from rounding; raised if it fails.
-        self._fresh = True
-        self._floor = 8 * UNIT * np.sqrt(len(zero)) * gram.diagonal() + 1 / HUGE
-        spread = float(np.std(dual.y)) or float(np.abs(dual.y).max()) or 1.0
-        width = np.maximum(dual.upper - dual.lower, 1 / HUGE)
-        self._set_stiffness(2 * spread / (_FIRST_STEP * width))
+    # Newton's iterate, and the end of its last step, of which the line search took a part.
+    _point: Point
+    _target: Point
+    # The face on which the last proximal step ended.
+    _face: Face | None
 
-    def improve(self, start: Point, rtol: float, atol: float) -> Point:
+    def __init__(self, dual: Dual, gram: Gram) -> None:
+        self._dual, self._gram, self._pieces = dual, gram, Pieces(dual)
+        n = len(dual.y)
+        # The least ridge that Cholesky's method can tell from rounding; raised if it fails.
+        self._floor = 8 * UNIT * np.sqrt(n) * gram.diagonal + 1 / HUGE
+        spread = float(np.abs(dual.y - np.sort(dual.y)[n // 2]).mean()) or abs(dual.y[0]) or 1.0
+        self._unit = spread / np.maximum(dual.upper - dual.lower, 1 / HUGE)
+        self._set_stiffness(_WARM_STIFFNESS * self._unit)
+        self._split_past, self._travelled = np.inf, 0.0
+        # Why the last search gave up, if that is worth telling.
+        self.obstacle = ""
+
+    def improve(self, start: Point | None, rtol: float, atol: float) -> Point:
         """The best point found on the way to a gap of rtol·value + atol."""
-        self._point = self._target = self._moved(start, self._clip(start.coef) - start.coef)
-        best, best_gap, centre = self._point, np.inf, self._point.coef
-        waited, previous_gap = 0, np.inf
-        for _ in range(_MAX_PROXIMAL_STEPS):
+        dual, n = self._dual, len(self._dual.y)
+        best = self._restart(start or Point(np.zeros(n), 0.0, dual.y))
+        if start is None:
+            self._set_stiffness(_FIRST_STIFFNESS * self._unit)
+            self._face = None
+            if isinstance(self._gram, DenseGram) and dual.upper.min() < HUGE:
+                self._split_past = -1 if n <= _SPLIT_FIRST_UP_TO else _SPLIT_PAST_FREE_SHARE * n
+        best_gap, waited, boldest = np.inf, 0, np.inf
+        for _ in with_progress(range(_MAX_PROXIMAL_STEPS), "searching", total=0):
             try:
-                centre, steps = self._proximal_step(centre)
+                steps = self._proximal_step()
+            except _ManyFreeRowsError:
+                self._split()
+                continue
             except np.linalg.LinAlgError:
                 self._floor = self._floor * 16
                 self._set_stiffness(self._stiffness)
                 continue
-            target = self._target
-            self._target = target = self._moved(target, self._clip(target.coef) - target.coef)
+            except FreeSetTooLargeError as error:
+                self.obstacle = str(error)
+                break
+            if self._travelled > _MAX_DRIFT * np.abs(self._point.coef).max():
+                self._point, self._target = map(self._afresh, (self._point, self._target))
+            self._target = target = self._clipped(self._target)
             gap = self._gap(target)
             waited = 0 if gap < best_gap / 2 else waited + self._at_floor
             if gap < best_gap:
                 best, best_gap = target, gap
-            if gap <= rtol * self._dual.value(target) + atol or waited > _PATIENCE:
+            if gap <= rtol * dual.value(target) + atol or waited > _PATIENCE:
                 break
-            if (
-                steps < _MAX_NEWTON_STEPS
-                and not (steps == 1 and self._fresh is False and gap < previous_gap / 4)
-                and not self._at_floor
-            ):
-                self._set_stiffness(self._stiffness / (_GROWTH if steps < 20 else 3))
-            else:
-                self._fresh = False
-            previous_gap = gap
+            if steps is None:
+                self._set_stiffness(np.maximum(self._stiffness, self._floor) * _RETREAT)
+                boldest = 7
+            elif not self._at_floor:
+                easing = 300 if steps <= 2 else 40 if steps <= 6 else 7 if steps <= 20 else 3
+                self._set_stiffness(self._stiffness / min(easing, boldest))
         return best
+
+    def _restart(self, start: Point) -> Point:
+        self._point = self._target = self._clipped(start)
+        self._centre = self._point.coef
+        self._face = self._pieces.face_holding(self._centre)
+        return self._point
+
+    def _split(self) -> None:
+        self._split_past = np.inf
+        penalty = np.maximum(_SPLITTING_PENALTY * self._unit, self._floor) + self._dual.curvature
+        self._set_stiffness(_STIFFNESS_AFTER_SPLITTING * self._unit)
+        with suppress(np.linalg.LinAlgError):
+            face, intercept = guess_face(self._dual, self._gram, penalty)
+            self._restart(self._afresh(Point(face.coef, intercept, self._dual.y)))
 
     def _gap(self, point: Point) -> float:
         gap = float(self._dual.shortfalls(point).sum())
@@ -84,95 +127,82 @@ class ProximalNewton:
         self._stiffness = np.where(stiffness > np.maximum(curvature, least), stiffness, least)
         self._at_floor = bool((self._stiffness == least).all())
         self._ridge = self._stiffness + curvature
-        self._system = BorderedCholesky(self._gram, self._ridge)
-        self._fresh = True
+        dtype = precision_for(self._gram, self._ridge, 1e-4) if len(least) > 200 else np.float64
+        self._system = BorderedCholesky(self._gram, self._ridge, dtype)
 
-    def _proximal_step(self, centre: FloatArray) -> tuple[FloatArray, int]:
-        """The next centre, and how many Newton steps it took."""
-        pull = self._stiffness * centre - self._shift
+    def _proximal_step(self) -> int | None:
+        """Move the centre and return how many Newton steps that took, or None if they stalled."""
+        pull = self._stiffness * self._centre - self._pieces.shift
         pieces = (pull + self._point.residuals) / self._ridge
-        coef, inside = self._best_coefficients(pieces)
+        # A smaller s magnifies the old residuals, so the last face is the better first guess.
+        guess, self._face = self._face, None
+        face = guess or self._pieces.face(pieces)
         for steps in range(1, _MAX_NEWTON_STEPS + 1):
-            self._aim(coef, inside, pull)
-            decrease, length = self._line_search(pieces, coef)
+            self._aim(face, pull)
+            steepness, length = self._pieces.line_search(
+                self._point, self._target, pieces, self._ridge
+            )
             self._point = _between(self._point, self._target, length)
             pieces = (pull + self._point.residuals) / self._ridge
-            previous, previous_inside = coef, inside
-            coef, inside = self._best_coefficients(pieces)
-            same_rows = length > 0.99 and (inside == previous_inside).all()
-            if same_rows and (inside.any(axis=0) | (coef == previous)).all():
+            previous, face = face, self._pieces.face(pieces)
+            if length > 0.99 and face.same_as(previous):
+                # These coefficients equal a(r), without the rounding that dividing by s magnifies.
                 self._point = self._target
-                return self._clip(self._target.coef), steps
-            if decrease <= _INEXACTNESS * (self._stiffness @ np.square(coef - centre)):
-                break
-        return coef, steps
+                face = Face(self._dual.clip(self._target.coef), face.inside)
+            else:
+                unsolved, moved = (
+                    self._stiffness @ np.square(face.coef - other)
+                    for other in (self._point.coef, self._centre)
+                )
+                if previous is guess or max(steepness, unsolved) > _INEXACTNESS * moved:
+                    continue
+            self._centre, self._face = face.coef, face
+            return steps
+        return None
 
-    def _best_coefficients(self, pieces: FloatArray) -> tuple[FloatArray, Mask]:
-        """a(r), and which of its pieces are not clipped."""
-        clipped = np.minimum(np.maximum(pieces, self._lower), self._upper)
-        return clipped.sum(axis=0), clipped == pieces
-
-    def _aim(self, coef: FloatArray, inside: Mask, pull: FloatArray) -> None:
+    def _aim(self, face: Face, pull: FloatArray) -> None:
         """Move the target to the end of the Newton step, by a correction to the last target."""
-        free = np.asarray(inside.any(axis=0))
-        target = self._moved(self._target, np.where(free, 0.0, coef - self._target.coef))
-        defect = (pull * inside).sum(axis=0) + target.residuals - self._ridge * target.coef
+        free = face.free
+        if np.count_nonzero(free) > self._split_past:
+            raise _ManyFreeRowsError
+        target = self._moved(self._target, np.where(free, 0.0, face.coef - self._target.coef))
+        defect = (pull * face.inside).sum(axis=0) + target.residuals - self._ridge * target.coef
         if self._dual.total is None:
-            self._target = self._moved(target, self._system.solve(free, defect[:, None])[:, 0])
+            self._target = self._moved(target, self._solve(free, defect[:, None])[:, 0])
             return
-        change, response = self._system.solve(free, np.column_stack([defect, free])).T
-        # With no free row the intercept has no curvature; this damping gives it a direction.
-        damping = 0.0 if free.any() else 1e-3 / self._ridge.max()
+        change, response = self._solve(free, np.column_stack([defect, free])).T
         excess = target.coef.sum() + change.sum() - self._dual.total
-        lag = self._point.intercept - target.intercept
-        shift = float((excess + damping * lag) / (response.sum() + damping))
+        if free.any():
+            shift = float(excess / response.sum())
+        elif abs(excess) <= 16 * UNIT * np.abs(target.coef).sum():
+            shift = self._point.intercept - target.intercept
+        else:
+            # The intercept then has no curvature. Aim past every kink; the line search stops short.
+            reach = 2 * np.abs(pull + self._point.residuals).max() * np.sign(excess)
+            shift = float(self._point.intercept + reach - target.intercept)
         self._target = self._moved(target, change - shift * response, shift)
 
-    def _line_search(self, pieces: FloatArray, coef: FloatArray) -> tuple[float, float]:
-        """How steeply the step's primal objective falls towards the target, and the best length.
+    def _solve(self, free: Mask, right: FloatArray) -> FloatArray:
+        count = np.count_nonzero(free)
+        if count > self._gram.max_factor and isinstance(self._gram, StreamedGram):
+            self._set_stiffness(self._stiffness)
+            return solve_iteratively(self._gram, self._ridge, free, right)
+        return self._system.solve(free, right) if count else np.zeros_like(right)
 
-        Its derivative is piecewise linear, with a kink wherever a piece of a(r) meets a bound.
-        """
-        point, target = self._point, self._target
-        fall, shift = point.residuals - target.residuals, target.intercept - point.intercept
-        decrease = fall @ (coef - point.coef) + shift * (point.coef.sum() - (self._dual.total or 0))
-        if not decrease > 0:
-            return 0.0, 1.0
-        speed = fall / self._ridge
-        first, second = (pieces - self._lower) / speed, (pieces - self._upper) / speed
-        enter = np.maximum(np.minimum(first, second), 0.0)
-        leave = np.minimum(np.maximum(first, second), 1.0)
-        active = leave > enter
-        enter, leave = enter[active], leave[active]
-        bend = np.broadcast_to(speed * fall, active.shape)[active]
-        late, early = enter > 0, leave < 1
-        first_bend = max((fall - shift) @ (target.coef - point.coef), 0.0) + bend[~late].sum()
-        times = np.concatenate([[0.0], enter[late], leave[early], [1.0]])
-        order = np.argsort(times)
-        times = times[order]
-        bends = np.cumsum(np.concatenate([[first_bend], bend[late], -bend[early], [0.0]])[order])
-        rises = np.concatenate([[0.0], np.cumsum(np.maximum(bends[:-1], 0.0) * np.diff(times))])
-        return float(decrease), float(np.interp(decrease, rises, times))
+    def _afresh(self, point: Point) -> Point:
+        """The point with its residuals recomputed, rid of the rounding of earlier, long moves."""
+        fresh = self._moved(Point(0 * point.coef, 0.0, self._dual.y), point.coef, point.intercept)
+        self._travelled = 0.0
+        return fresh
 
-    def _clip(self, coef: FloatArray) -> FloatArray:
-        return np.minimum(np.maximum(coef, self._dual.lower), self._dual.upper)
+    def _clipped(self, point: Point) -> Point:
+        return self._moved(point, self._dual.clip(point.coef) - point.coef)
 
     def _moved(self, point: Point, change: FloatArray, shift: float = 0.0) -> Point:
         # Updating the residuals, not recomputing them, keeps their rounding in step with `change`.
-        residuals = point.residuals - shift - gram_times(self._gram, change)
-        return Point(point.coef + change, point.intercept + shift, residuals)
-
-
-def gram_times(gram: FloatArray, vector: FloatArray) -> FloatArray:
-    """K·vector, reading only the rows that matter."""
-    rows = np.flatnonzero(vector)
-    if 4 * len(rows) > len(vector) or len(vector) < 200:
-        return blas.dsymv(1.0, gram.T, vector)
-    product = np.zeros(len(vector))
-    for part in blocks(len(rows), max(1, 2**15 // len(vector))):
-        chosen = rows[part]
-        product += vector[chosen] @ gram.take(chosen, 0)
-    return product
+        self._travelled += np.abs(change).max()
+        rise = self._gram.times(change) + shift if change.any() else shift
+        return Point(point.coef + change, point.intercept + shift, point.residuals - rise)
 
 
 def _between(start: Point, end: Point, length: float) -> Point:

@@ -1,0 +1,71 @@
+"""What solves on one kernel and one X share: the memory budget, the executor, the Gram matrix."""
+
+import math
+from collections.abc import Callable
+from concurrent.futures import Executor
+from functools import partial
+from typing import TypeAlias
+
+import numpy as np
+
+from rkhs_ref import inputs
+from rkhs_ref.arithmetic.arrays import FloatArray
+from rkhs_ref.arithmetic.basis import FLOAT, ladder
+from rkhs_ref.certify.gap import CertifiedGap, certify_gap, gap_from_values
+from rkhs_ref.certify.held_gram import HeldGram
+from rkhs_ref.problem import Problem
+from rkhs_ref.search.dual import Reduction
+from rkhs_ref.search.gram import DenseGram, Gram, StreamedGram
+
+Checker: TypeAlias = Callable[[FloatArray, float], CertifiedGap | None]
+
+DEFAULT_MEMORY = 3e9
+# Bytes for each entry of the Gram matrix: 8 for it, 8 for a factor, and 4 for the factor's border.
+_BYTES_AN_ENTRY = 20
+# A matrix whose entries are less sure than this share of its size would mislead the search.
+_USABLE_ERROR = 1e-12
+
+
+class Workspace:
+    def __init__(self, problem: Problem, memory: float, executor: Executor | None) -> None:
+        inputs.instance("problem", problem, Problem, "Problem(kernel, X, y, lam=1e-3)")
+        self.executor = inputs.executor(executor)
+        diagonal = problem.diagonal
+        inputs.require("k(x, x) at X", diagonal, np.isfinite(diagonal), "must be finite; rescale X")
+        self._size = float(diagonal.max())
+        self._max_rows = max(
+            1, math.isqrt(int(inputs.positive("memory", memory)) // _BYTES_AN_ENTRY)
+        )
+        fits = len(problem.y) <= self._max_rows or Reduction(problem).rows.size <= self._max_rows
+        holds = fits and problem.distinct_points <= self._max_rows
+        self._held = HeldGram(problem.kernel, problem.X) if holds else None
+
+    def gram(self, problem: Problem, reduction: Reduction) -> Gram:
+        """For the search: the Gram matrix of the reduction's rows, at its scale."""
+        scale, held = reduction.kernel_scale, self._held
+        kernel, X = (
+            problem.kernel if scale == 1 else scale * problem.kernel,
+            problem.X[reduction.rows],
+        )
+        if held is None:
+            return StreamedGram(self._max_rows, kernel, X, self.executor)
+        if scale == 1 and held.error <= _USABLE_ERROR * self._size:
+            return DenseGram(self._max_rows, held.matrix, held.index[reduction.rows])
+        self._held = None
+        del held
+        return DenseGram(self._max_rows, kernel(X), np.arange(len(X)))
+
+    def checkers(self, problem: Problem) -> list[Checker]:
+        """From the quickest to the finest."""
+        passes: list[Checker] = [
+            partial(certify_gap, problem, basis=basis, executor=self.executor)
+            for basis in ladder(problem.distinct_points**2 // 2)
+        ]
+        if (held := self._held) is None:
+            return passes
+
+        def from_held(coef: FloatArray, intercept: float) -> CertifiedGap | None:
+            with FLOAT.active():
+                return gap_from_values(problem, coef, intercept, held.times(coef), FLOAT)
+
+        return [from_held, *passes]
