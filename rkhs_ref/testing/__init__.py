@@ -1,1 +1,18 @@
 """The kit for testing other implementations."""
+
+from rkhs_ref.testing.kernels.check import check_kernel
+from rkhs_ref.testing.outside.program import Program
+from rkhs_ref.testing.pytest_items import parametrize_with_checks
+from rkhs_ref.testing.report import Failure, Report
+from rkhs_ref.testing.solvers.check import check_solver
+from rkhs_ref.testing.spaces.check import check_inner_product
+
+__all__ = [
+    "Failure",
+    "Program",
+    "Report",
+    "check_inner_product",
+    "check_kernel",
+    "check_solver",
+    "parametrize_with_checks",
+]

@@ -1,0 +1,105 @@
+"""How far rounding can move each value of a soundly written kernel.
+
+These are models of honest error, not theorems about unknown code. A failure is exact given the
+allowance that it prints.
+"""
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+
+from rkhs_ref.arithmetic.arrays import FloatArray
+from rkhs_ref.testing.kernels.region import Region
+from rkhs_ref.testing.kernels.routes import PLAIN
+from rkhs_ref.testing.kernels.subject import Incident, OutOfRangeError
+
+
+@dataclass(frozen=True)
+class Tolerance:
+    # Whether a formula may lose only its last few bits.
+    tight: bool = False
+    # Whether distances may come from ‖x‖² + ‖y‖² − 2xᵀy.
+    expansion: bool = True
+    # Whether values far below the kernel's amplitude must be accurate among themselves.
+    relative: bool = False
+
+    def share(self, region: Region) -> float:
+        """The error that any value may have, as a share of the largest value."""
+        eps = region.subject.eps
+        if self.tight:
+            return eps * (256 if region.subject.precision == np.float64 else 16)
+        # A root or an arc cosine of a rounded number loses half of float64's digits.
+        return max(128 * eps, 4 * math.sqrt(np.finfo(np.float64).eps))
+
+    def flat(self, region: Region, *values: FloatArray) -> float:
+        """The part that is the same for all entries, and costs no further call."""
+        underflow = float(np.finfo(region.subject.precision).tiny)
+        return self.share(region) * self._size(region, values) + underflow
+
+    def entries(
+        self, region: Region, X: FloatArray, Y: FloatArray, *values: FloatArray
+    ) -> FloatArray:
+        """The whole allowance for each k(x, y). It is infinite where nothing can be said."""
+        if self.expansion:
+            measured = _expansion_error(region, X, Y)
+            if X.any() or Y.any():
+                measured = np.maximum(measured, _error_at_the_tip(region, values[0]))
+            return self.flat(region, *values) + measured
+        # Rounding x/ℓ moves x by eps·‖x‖, and a kernel's slope is a few times its size over ℓ.
+        moved = region.subject.eps * np.add.outer(_norms(X), _norms(Y))
+        slope = 8 * self._size(region, values) / region.shortest
+        return self.flat(region, *values) + slope * moved
+
+    def _size(self, region: Region, values: tuple[FloatArray, ...]) -> float:
+        largest = max(float(np.abs(array).max()) for array in values)
+        return largest if self.relative else max(largest, region.amplitude)
+
+
+def trusted_radius(region: Region) -> float:
+    """Farther out, the expansion's error in a distance is not small beside the length scale."""
+    return region.shortest / (16 * math.sqrt(region.subject.eps))
+
+
+def _norms(X: FloatArray) -> FloatArray:
+    return np.asarray(np.linalg.norm(X, axis=1))
+
+
+def _error_at_the_tip(region: Region, K: FloatArray) -> FloatArray:
+    """For values near the largest, the error that k(x, x) can have at an ordinary x.
+
+    Distant points can have equal features, as under tanh, and then no step shows the error.
+    """
+    X = region.place(np.full((1, region.dimension), region.shortest))
+    tip = float(np.nan_to_num(_expansion_error(region, X, X).max(), posinf=0.0)) if len(X) else 0.0
+    below_top = np.maximum(K.max() - K, tip)
+    return tip * (tip / below_top) ** 2 if tip else np.zeros(K.shape)
+
+
+def _expansion_error(region: Region, X: FloatArray, Y: FloatArray) -> FloatArray:
+    """What each value does when its squared distance is off by h² = 4·eps·radius², as measured.
+
+    Moving y by h changes a squared distance r² by h² ± 2hr. So the even part of the response
+    counts in full, and the odd part times h/r. Steps of h are compared with steps of 2h and not
+    with no step, so that a jump at r = 0 cannot pass for rounding.
+    """
+    radius = max(_norms(X).max(), _norms(Y).max())
+    error = np.zeros((len(X), len(Y)))
+    if radius == 0:
+        return error
+    if radius > trusted_radius(region):
+        return error + np.inf
+    # Features such as (cos x, sin x) have a norm of their own, however small x is.
+    h = 2 * math.sqrt(region.subject.eps) * max(radius, region.shortest)
+    squared = np.add.outer(_norms(X) ** 2, _norms(Y) ** 2) - 2 * X @ Y.T
+    odd_share = h / np.sqrt(np.maximum(squared, h * h))
+    axes = np.arange(region.dimension)
+    for direction in (1 + 0.4 * np.sin(axes), (-1.0) ** axes * (1.1 + 0.4 * np.cos(axes))):
+        moved = [region.domain.project(Y + steps * h * direction) for steps in (1, 2, -1, -2)]
+        try:
+            near, far, near_back, far_back = (region.subject.call(PLAIN, X, Z) for Z in moved)
+        except (Incident, OutOfRangeError):
+            return error + np.inf
+        forth, back = far - near, far_back - near_back
+        error += np.abs(forth + back) + (np.abs(forth) + np.abs(back)) * odd_share
+    return error

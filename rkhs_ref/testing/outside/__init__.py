@@ -1,0 +1,1 @@
+"""Implementations in other languages, as programs that exchange lines of JSON."""

@@ -1,0 +1,93 @@
+"""An outside program as the functions that `check_kernel` and `check_solver` take."""
+
+from collections.abc import Callable, Sequence
+from typing import Any, Self, TypeVar
+
+import numpy as np
+
+from rkhs_ref import inputs
+from rkhs_ref.arithmetic.arrays import FloatArray
+from rkhs_ref.problem import Problem
+from rkhs_ref.testing.calling import ProgramError
+from rkhs_ref.testing.outside.process import LineProcess, arguments_of
+from rkhs_ref.testing.outside.protocol import numbers, read_answer, request_line
+from rkhs_ref.testing.solvers.answers import query_points
+
+T = TypeVar("T")
+
+DEFAULT_TIMEOUT = 10.0
+# Room for any float64 that is written out without an exponent, and for an error's text.
+_BYTES_A_NUMBER = 400
+_SPARE_BYTES = 1 << 16
+_SHOWN_REQUEST = 300
+
+
+class Program:
+    """Runs `command` with no shell, until it is closed. `timeout` is in seconds for each answer."""
+
+    def __init__(self, command: str | Sequence[str], timeout: float = DEFAULT_TIMEOUT) -> None:
+        self.arguments, self._requests = arguments_of(command), 0
+        self._process = LineProcess(self.arguments, inputs.positive("timeout", timeout))
+
+    def kernel(self, X: FloatArray, Y: FloatArray) -> FloatArray:
+        return self._ask("kernel", {"X": X, "Y": Y}, len(X) * len(Y), _values)
+
+    def gram(self, X: FloatArray) -> FloatArray:
+        return self._ask("gram", {"X": X}, len(X) ** 2, _values)
+
+    def diag(self, X: FloatArray) -> FloatArray:
+        return self._ask("diag", {"X": X}, len(X), _values)
+
+    def fit(self, problem: Problem) -> Any:
+        Z = query_points(problem)
+
+        def read(answer: dict[str, Any]) -> Any:
+            if "predictions" in answer:
+                predictions = numbers(answer, "predictions")
+                # The kit asks for predictions at Z and nowhere else.
+                return lambda _: predictions
+            coef = numbers(answer, "coef")
+            return (
+                (np.atleast_1d(coef), numbers(answer, "intercept"))
+                if "intercept" in answer
+                else coef
+            )
+
+        names = ("lam", "intercept", "loss", "kernel", "X", "y", "weights")
+        fields = {name: getattr(problem, name) for name in names}
+        return self._ask("fit", fields | {"K": problem.kernel(problem.X), "Z": Z}, 2 * len(Z), read)
+
+    def close(self) -> None:
+        self._process.close()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def _ask(
+        self, operation: str, fields: dict[str, Any], size: int, read: Callable[[dict[str, Any]], T]
+    ) -> T:
+        self._requests += 1
+        request = request_line(self._requests, operation, fields)
+        try:
+            data = self._process.exchange(request, size * _BYTES_A_NUMBER + _SPARE_BYTES)
+            return read(read_answer(data, self._requests))
+        except ProgramError as error:
+            shapes = [
+                f"{name} of shape {np.shape(fields[name])}" for name in "XY" if name in fields
+            ]
+            shown = request[:_SHOWN_REQUEST].decode() + "…" * (len(request) > _SHOWN_REQUEST)
+            lines = [
+                f"the program {self.arguments[0]!r} failed: {error}.",
+                f"request  {shown} ({', '.join(shapes)})",
+            ]
+            if stderr := self._process.stderr():
+                lines.append(f"stderr   {stderr!r}")
+            self.close()
+            raise ProgramError("\n  ".join(lines)) from None
+
+
+def _values(answer: dict[str, Any]) -> FloatArray:
+    return numbers(answer, "K")
