@@ -22,12 +22,12 @@ def order_expr(bound: Bound, order: Vector) -> Expr:
     return writing.product(bound.scales, order, bound.constants)
 
 
-def by_cases(choices: list[tuple[Expr, Expr]]) -> Expr:
-    """One expression for (value, condition) pairs. It is undefined where no condition holds."""
+def by_cases(choices: list[tuple[Expr, Expr]], complete: bool = True) -> Expr:
+    """One expression for (value, condition) pairs; `complete` if some condition always holds."""
     merged: dict[Expr, list[Expr]] = {}
     for value, condition in choices:
         merged.setdefault(value, []).append(condition)
-    if len(merged) == 1:
+    if complete and len(merged) == 1:
         return choices[0][0]
     pairs = [(value, sympy.Or(*conditions)) for value, conditions in merged.items()]
     return sympy.Piecewise(*pairs, evaluate=False)

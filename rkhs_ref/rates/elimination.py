@@ -49,6 +49,8 @@ def cases(
     """Run the task, and where it needs a sign that varies, run it again on each side."""
     pending = [whole]
     while pending:
+        # Boundaries wait until last, when the cases beside them have usually settled them.
+        pending.sort(key=lambda region: not region.is_thin)
         region = pending.pop()
         if skip(region):
             continue

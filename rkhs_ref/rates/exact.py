@@ -40,7 +40,13 @@ class _Powers:
 
     def times_ratio(self, value: Ratio, exponent: Ratio) -> "_Powers":
         number, parts = writing.factors(value, self._constants)
-        return self.times(sympy.Mul(number, *(base**count for base, count in parts)), exponent)
+        constants = self._constants
+        if all(constants.region.proves(constants.ratio(base), POSITIVE) for base, _ in parts):
+            for base, count in [(number, 1), *parts]:
+                self.times(base, exponent * constants.number(count))
+        else:
+            self._raise(writing.expression(value, constants), exponent)
+        return self
 
     def times_fixed_part(self, monomial: Monomial, bound: Bound, exponent: Ratio) -> "_Powers":
         for scale, order in zip(bound.scales, monomial.exponents[len(bound.tuned) :], strict=True):

@@ -33,6 +33,7 @@ def split(program: Program, whole: Region) -> tuple[list[Piece], Region | None]:
         return certificate, needs
 
     def known(case: Region) -> bool:
+        whole.assumptions.require_work_left()
         return any(all(map(case.implies, piece.region.conditions)) for piece in pieces)
 
     for case, solved in cases(whole, solve, known):
@@ -44,22 +45,38 @@ def split(program: Program, whole: Region) -> tuple[list[Piece], Region | None]:
             return pieces, failure
         if len(pieces) > MAX_REGIMES:
             raise TooComplexError(f"the bound has over {MAX_REGIMES} regimes; add assumptions")
-    # Boundary cases go first, and then the latest.
-    for piece in sorted(pieces[::-1], key=lambda piece: not _is_thin(piece.region)):
+    if not failure and whole.has_sample_outside([piece.region.conditions for piece in pieces]):
+        raise AssertionError("the search's regimes leave out a case")
+    pieces.sort(key=lambda piece: piece.region.is_thin)
+    for piece in pieces[::-1]:
         others = [other for other in pieces if other is not piece]
         if piece.region.is_covered_by([other.region.conditions for other in others]):
             pieces = others
-    return sorted(pieces, key=lambda piece: _is_thin(piece.region)), failure
+    return pieces, failure
 
 
 def shortened(region: Region) -> Region:
-    """The same region, less the conditions that follow from the others."""
-    kept = list(region.conditions)
+    """The same region, with products split and without the conditions that others imply."""
+    factored = (part for fact in region.conditions for part in _by_factor(region, fact))
+    kept = list(Region(region.assumptions).given(*factored).conditions)
     for fact in sorted(kept, key=lambda fact: -len(fact.key)):
         others = [other for other in kept if other != fact]
         if Region(region.assumptions, tuple(others)).implies(fact):
             kept = others
     return Region(region.assumptions, tuple(kept))
+
+
+def _by_factor(region: Region, fact: Fact) -> list[Fact]:
+    """The fact, with each factor that keeps one sign on the region stated apart."""
+    parts = []
+    for factor, count in fact.poly.factor()[1]:
+        for sign in (1, -1):
+            part = Fact(factor, frozenset({sign}))
+            if factor != fact.poly and region.implies(part):
+                parts.append(part)
+                fact = Fact(fact.poly / (sign * factor) ** count, fact.signs)
+                break
+    return [*parts, fact]
 
 
 def _slack_conditions(slack: Vector, case: Region, regime: Region) -> list[Fact]:
@@ -98,7 +115,3 @@ def _same(left: Piece, right: Piece) -> bool:
     return (
         left.certificate == right.certificate and left.region.conditions == right.region.conditions
     )
-
-
-def _is_thin(region: Region) -> bool:
-    return any(fact.signs == ZERO for fact in region.conditions)

@@ -39,15 +39,14 @@ def tune(
     pieces, failure = split(read.program, whole)
     if failure:
         raise _no_minimum(read, pieces, failure)
-    if not whole.is_covered_by([piece.region.conditions for piece in pieces]):
-        raise TooComplexError(
-            "the regimes that were found could not be proved to cover every case; add assumptions "
-            "on the symbols in the exponents, or give some of them values"
-        )
     regimes = tuple(describe(read, piece) for piece in pieces)
-    rate = by_cases([(regime.rate, regime.condition) for regime in regimes])
-    optimum = [by_cases([(r.optimum[key], r.condition) for r in regimes]) for key in read.keys]
-    if isinstance(rate, sympy.Piecewise) and (speed := _slowest_speed(read, pieces)) is not None:
+    # Unless the regimes are proved to cover everything, each formula keeps its conditions.
+    complete = whole.is_covered_by([piece.region.conditions for piece in pieces])
+    rate = by_cases([(regime.rate, regime.condition) for regime in regimes], complete)
+    optimum = [
+        by_cases([(r.optimum[x], r.condition) for r in regimes], complete) for x in read.keys
+    ]
+    if complete and rate.is_Piecewise and (speed := _slowest_speed(read, pieces)) is not None:
         rate = read.scales[0] ** -speed
         optimum = [_from_speed(read, pieces, j, speed) or old for j, old in enumerate(optimum)]
     exact = closed_form(read) if all(_clear_of_limits(read, piece) for piece in pieces) else None
@@ -122,8 +121,13 @@ def _drifts(bound: Bound, region: Region) -> Line:
 
 def _no_minimum(bound: Bound, pieces: list[Piece], failure: Region) -> InputError:
     constants = bound.constants
+    bad = writing.condition(shortened(failure).conditions, constants)
+    if not failure.assumptions.certainly_possible(failure.conditions):
+        return TooComplexError(
+            f"the bound has no minimum where {text(bad)}, and whether the assumptions allow that "
+            "could not be decided; state an assumption that rules it out"
+        )
     if pieces:
-        bad = writing.condition(shortened(failure).conditions, constants)
         good = writing.condition(pieces[0].region.conditions, constants)
         return MissingAssumptionError(
             f"an assumption is missing: those given do not rule out {text(bad)}, where no term "

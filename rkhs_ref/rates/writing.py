@@ -9,7 +9,7 @@ from flint import fmpq, fmpq_mpoly
 from rkhs_ref.rates.algebra.facts import (
     ANY,
     NEGATIVE,
-    NON_POSITIVE,
+    POSITIVE,
     RELATIONS,
     Fact,
     coefficients,
@@ -34,11 +34,13 @@ def factors(
 ) -> tuple[Expr, list[tuple[Expr, int]]]:
     """A number and powers of polynomials, with 1 − p for p − 1 if that is what is positive."""
     number, found = fmpq(1), []
+    samples_in = constants.region.assumptions.samples_in
     for poly, direction in ((value.top, 1), (value.bottom, -1)):
         content, parts = poly.factor()
         number *= content**direction
         for part, count in parts:
-            if constants.region.implies(Fact(part, NON_POSITIVE)):
+            # Samples will do, since the value is the same either way.
+            if samples_in([Fact(part, NEGATIVE)]) and not samples_in([Fact(part, POSITIVE)]):
                 part, number = -part, number * (-1) ** count
             found.append((_polynomial(Fact(part, ANY), constants, nesting), count * direction))
     return rational(number), found

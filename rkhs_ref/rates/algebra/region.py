@@ -7,7 +7,7 @@ from functools import cached_property
 from flint import fmpq, fmpq_mpoly_ctx
 
 from rkhs_ref.rates.algebra.box import Box, simplify
-from rkhs_ref.rates.algebra.decide import Decider, GaveUpError, after_choosing, real_roots
+from rkhs_ref.rates.algebra.decide import Decider
 from rkhs_ref.rates.algebra.facts import (
     ANY,
     NON_NEGATIVE,
@@ -18,10 +18,13 @@ from rkhs_ref.rates.algebra.facts import (
     variables,
 )
 from rkhs_ref.rates.algebra.ratio import Ratio, Vector
+from rkhs_ref.rates.algebra.roots import GaveUpError, after_choosing, real_roots
 from rkhs_ref.rates.errors import TooComplexError
 
 _SAMPLES = 96
-_WORK_PER_BOUND = 1_500_000
+# Past the first amount of work only the quick tests are tried, and past the second nothing is.
+_WORK_FOR_PROOFS = 1_000_000
+_WORK_PER_BOUND = 1_300_000
 
 
 class Assumptions:
@@ -38,7 +41,10 @@ class Assumptions:
 
     def spend(self, work: int) -> None:
         self._work += work
-        if self._work > _WORK_PER_BOUND:
+        self.require_work_left(_WORK_PER_BOUND)
+
+    def require_work_left(self, allowance: int = _WORK_FOR_PROOFS) -> None:
+        if self._work > allowance:
             raise TooComplexError(
                 "the bound has too many cases to tell apart; add assumptions on the symbols in "
                 "its exponents, or give some of them values"
@@ -53,9 +59,8 @@ class Assumptions:
             before = self._box.steps
             short, possible = self._box.reduced(fact)
             self.spend(10 + 4 * len(fact.poly) + self._box.steps - before)
-            if possible <= short.signs or not possible & short.signs:
-                short = short.having(ANY if possible <= short.signs else frozenset())
-            self._reduced[fact] = short
+            signs = ANY if possible <= short.signs else possible & short.signs
+            self._reduced[fact] = short.having(signs)
         return self._reduced[fact]
 
     def possible(self, facts: Sequence[Fact]) -> bool:
@@ -63,11 +68,19 @@ class Assumptions:
         key = frozenset(facts)
         if key not in self._answers:
             decider = Decider()
-            self._answers[key] = bool(self.samples_in(facts)) or decider.possible(
-                self._with_assumptions(facts)
+            self._answers[key] = (
+                bool(self.samples_in(facts))
+                or self._work > _WORK_FOR_PROOFS
+                or decider.possible(self._with_assumptions(facts))
             )
             self.spend(10 + decider.work)
         return self._answers[key]
+
+    def certainly_possible(self, facts: Sequence[Fact]) -> bool:
+        decider = Decider()
+        return bool(self.samples_in(facts)) or (
+            decider.possible(self._with_assumptions(facts)) and decider.certain
+        )
 
     def samples_in(self, facts: Iterable[Fact]) -> frozenset[int]:
         """The numbers of the sample points at which the facts hold."""
@@ -166,12 +179,17 @@ class Region:
             region = region.given(entry.has(ZERO))
         return True
 
+    def has_sample_outside(self, parts: Sequence[Sequence[Fact]]) -> bool:
+        samples_in = self.assumptions.samples_in
+        return bool(samples_in(self.conditions).difference(*map(samples_in, parts)))
+
+    @property
+    def is_thin(self) -> bool:
+        return any(fact.signs == ZERO for fact in self.conditions)
+
     def is_covered_by(self, parts: Sequence[Sequence[Fact]]) -> bool:
         """Whether each of its points is proved to meet all the facts of some part."""
-        uncovered = self.assumptions.samples_in(self.conditions)
-        for part in parts:
-            uncovered -= self.assumptions.samples_in(part)
-        if uncovered or not parts:
+        if not parts or self.has_sample_outside(parts):
             return False
         if any(all(map(self.implies, part)) for part in parts):
             return True
