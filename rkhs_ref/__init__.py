@@ -6,6 +6,7 @@ from rkhs_ref.errors import InputError
 from rkhs_ref.interop import conventions
 from rkhs_ref.interop.certificate import load_certificate, save_certificate, verify
 from rkhs_ref.interop.conventions import check_sklearn
+from rkhs_ref.jobs import ExecutorError
 from rkhs_ref.judge import check_solution
 from rkhs_ref.kernels.base import Kernel
 from rkhs_ref.kernels.coordinatewise import ChiSquared, Periodic
@@ -20,6 +21,8 @@ from rkhs_ref.psd.check import check_psd
 from rkhs_ref.solution import NotConvergedError, Solution
 from rkhs_ref.solver import solve, solve_path
 from rkhs_ref.space import Function
+from rkhs_ref.testing import Report, check_inner_product, check_kernel, check_solver
+from rkhs_ref.testing.sklearn_kernel import check_sklearn_kernel
 from rkhs_ref.verdict import Verdict
 from rkhs_ref.version import __version__
 
@@ -30,6 +33,7 @@ __all__ = [
     "Constant",
     "Cosine",
     "EpsilonInsensitive",
+    "ExecutorError",
     "Function",
     "Gaussian",
     "Hinge",
@@ -49,6 +53,7 @@ __all__ = [
     "Precomputed",
     "Problem",
     "RationalQuadratic",
+    "Report",
     "Rescaled",
     "Solution",
     "Squared",
@@ -56,9 +61,13 @@ __all__ = [
     "Wendland",
     "White",
     "__version__",
+    "check_inner_product",
+    "check_kernel",
     "check_psd",
     "check_sklearn",
+    "check_sklearn_kernel",
     "check_solution",
+    "check_solver",
     "conventions",
     "load_certificate",
     "ordinal",

@@ -38,13 +38,13 @@ def number_array(name: str, value: object) -> NDArray[Any]:
     return array
 
 
-def exact_array(name: str, value: object) -> ExactArray:
-    """A copy in float64 if that holds every entry exactly, else in rationals."""
+def exact_array(name: str, value: object, *, copy: bool = True) -> ExactArray:
+    """`value` in float64 if that holds every entry exactly, else in rationals."""
     array = number_array(name, value)
     if array.dtype.kind == "f":
         require(name, array, np.isfinite(array), "must be finite")
     if array.dtype.kind != "O" and array.itemsize <= 8:
-        floats = array.astype(np.float64, order="C")
+        floats = array.astype(np.float64, order="C", copy=copy)
         if array.dtype.kind == "f" or not _has_long_entries(floats):
             return floats
     entries = [_fraction(name, index, entry) for index, entry in np.ndenumerate(array)]

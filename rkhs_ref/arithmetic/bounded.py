@@ -107,9 +107,9 @@ class Bounded(Enclosure):
         )
 
     def sqrt(self) -> Self:
-        # IEEE 754 rounds the square root correctly.
-        lower, upper = (np.sqrt(np.maximum(end, 0.0)) for end in self.interval())
-        return self.between(below(lower), above(upper))
+        # IEEE 754 rounds the root correctly, and |√x − √a| ≤ min(|x − a|/√a, √|x − a|).
+        mid = np.sqrt(np.maximum(self.mid, 0.0))
+        return self.rounded(mid, np.fmin(self.radius / mid, np.sqrt(self.radius)))
 
     def exp(self) -> Self:
         if self.radius.max() <= 2.0**-10:

@@ -167,6 +167,14 @@ class Balls(_FlintArray):
     def matern(self, nu: float) -> Self:
         return self._map(partial(matern.in_arb, nu))
 
+    def __reduce__(self) -> tuple[Any, ...]:
+        """Balls do not pickle, so each travels between processes as its midpoint and radius."""
+        ends = [
+            (ball.mid().man_exp(), ball.rad().man_exp()) if ball.is_finite() else (0, math.inf)
+            for ball in self.entries.flat
+        ]
+        return _balls_from, (ends, self.entries.shape)
+
     def floats(self) -> FloatArray:
         """The midpoints, rounded; NaN where the radius is more than a float could show."""
         rounded = [
@@ -236,6 +244,10 @@ class Rationals(_FlintArray):
     def _entry_bounds(entry: fmpq) -> Bounds | None:
         value = to_fraction(entry)
         return Bounds(value, value)
+
+
+def _balls_from(ends: list[tuple[Any, Any]], shape: tuple[int, ...]) -> Balls:
+    return Balls(objects([arb(mid, radius) for mid, radius in ends], shape))
 
 
 def _dyadic_bounds(point: arb) -> Bounds | None:

@@ -7,10 +7,12 @@ from functools import cached_property
 import numpy as np
 from scipy.linalg import issymmetric
 
-from rkhs_ref.arithmetic.arrays import ExactArray, FloatArray, IndexArray, blocks, submatrix
+from rkhs_ref.arithmetic.arrays import ExactArray, FloatArray, IndexArray, Mask, blocks, submatrix
 from rkhs_ref.arithmetic.basis import EXACT, Basis, ladder
+from rkhs_ref.arithmetic.bounded import Bounded
 from rkhs_ref.arithmetic.exact import (
     Bounds,
+    exact_number,
     nearest_floats,
     objects,
     rationals,
@@ -40,12 +42,17 @@ class PsdClaim:
     rtol: Fraction = Fraction(0)
     atol: Fraction = Fraction(0)
 
-    @cached_property
-    def diagonal(self) -> ExactArray:
-        """The diagonal of S, in rationals."""
+    def diagonal(self, index: IndexArray) -> ExactArray:
+        """These entries of the diagonal of S, in rationals."""
         factor, shift = to_fmpq(1 + self.rtol), to_fmpq(self.atol)
-        entries = [to_fmpq(entry) * factor + shift for entry in self.K.diagonal().tolist()]
-        return objects(entries, (len(entries),))
+        entries = [to_fmpq(entry) * factor + shift for entry in self.K[index, index].tolist()]
+        return objects(entries, index.shape)
+
+    def diagonal_signs(self) -> IndexArray:
+        signs = np.ones(len(self.K), np.intp)
+        doubtful = np.flatnonzero(self.K.diagonal() <= 0)
+        signs[doubtful] = [(entry > 0) - (entry < 0) for entry in self.diagonal(doubtful)]
+        return signs
 
     @cached_property
     def symmetric(self) -> bool:
@@ -72,7 +79,7 @@ class PsdClaim:
         block = rationals(submatrix(self.K, index, index))
         if not self.symmetric:
             block = (block + block.T) / 2
-        np.fill_diagonal(block, self.diagonal[index])
+        np.fill_diagonal(block, self.diagonal(index))
         return block
 
     def coupled_row(self, i: int) -> int | None:
@@ -82,29 +89,32 @@ class PsdClaim:
     def scaled(self, index: IndexArray) -> tuple[FloatArray, FloatArray]:
         """Â and powers of two d, where A = diag(d)·S[index, index]·diag(d) has a diagonal near 1.
 
-        Each finite entry has |Â − A| ≤ UNIT·|Â| + SCALING_ERROR.
+        Each finite entry has |Â − A| ≤ UNIT·|Â| + SCALING_ERROR, or is on the diagonal and is too
+        small, which can only hinder a proof.
         """
-        diagonal = self.diagonal[index]
-        sizes = np.array([entry.p.bit_length() - entry.q.bit_length() for entry in diagonal])
-        scale = np.ldexp(1.0, -(sizes + 1 >> 1).clip(-_MAX_SCALE_EXPONENT, _MAX_SCALE_EXPONENT))
-        exact_scale = rationals(scale)
         if self.K.dtype == object:
-            return nearest_floats(
-                self.exact_block(index) * exact_scale * exact_scale[:, None]
-            ), scale
-        whole = len(index) == len(self.K)
-        matrix = (self.K if whole else submatrix(self.K, index, index)) * scale
+            block = self.exact_block(index)
+            sizes = [entry.p.bit_length() - entry.q.bit_length() + 1 for entry in block.diagonal()]
+            scale = _inverse_roots(np.array(sizes))
+            return nearest_floats(block * rationals(scale) * rationals(scale)[:, None]), scale
+        block = self.K if len(index) == len(self.K) else submatrix(self.K, index, index)
+        scale = _inverse_roots(np.frexp(np.maximum(block.diagonal(), round_down(self.atol)))[1])
+        matrix = block * scale
         matrix *= scale[:, None] if self.symmetric else scale[:, None] / 2
         if not self.symmetric:
             matrix = matrix + matrix.T
-        np.fill_diagonal(matrix, nearest_floats(diagonal * exact_scale * exact_scale))
+        d, (factor, shift) = Bounded.of(scale), map(exact_number, (1 + self.rtol, self.atol))
+        diagonal = (
+            Bounded.of(block.diagonal()) * d * Bounded.of(factor) + Bounded.of(shift) * d
+        ) * d
+        np.fill_diagonal(matrix, diagonal.interval().lower)
         return matrix, scale
 
     def negative_value(self, witness: ExactArray) -> tuple[Bounds, Basis] | None:
         """Bounds on vᵀSv for v = `witness`, if they prove it negative."""
         support = np.flatnonzero(witness != 0)
         block = submatrix(self.K, support, support)
-        added = self.diagonal[support] - rationals(block.diagonal())
+        added = self.diagonal(support) - rationals(block.diagonal())
         for basis in [EXACT] if len(support) <= _SHORT_WITNESS else ladder(block.size):
             with basis.active() as reals:
                 v = reals.of(witness[support])
@@ -113,7 +123,7 @@ class PsdClaim:
                 return (value, basis) if value.upper < 0 else None
         return None
 
-    def _maybe_asymmetric(self, rows: slice) -> np.ndarray:
+    def _maybe_asymmetric(self, rows: slice) -> Mask:
         """False only where floats show that a pair, with i in `rows`, is within the tolerance."""
         ours, mirrored = self.K[rows], self.K[:, rows].T
         if self.K.dtype == object:
@@ -122,3 +132,9 @@ class PsdClaim:
         roots = np.maximum(below(np.sqrt(np.maximum(self.K.diagonal(), 0.0)) * factor), 0.0)
         allowed = np.outer(roots[rows], roots) + (round_down(self.atol) * _FILTER_MARGIN - TINY)
         return np.asarray(~(np.abs(ours - mirrored) < allowed) & (ours != mirrored))
+
+
+def _inverse_roots(exponents: IndexArray) -> FloatArray:
+    """Powers of two near 2^(−exponent/2)."""
+    halves = (exponents >> 1).clip(-_MAX_SCALE_EXPONENT, _MAX_SCALE_EXPONENT)
+    return np.asarray(np.ldexp(1.0, -halves))

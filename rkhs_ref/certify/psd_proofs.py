@@ -6,7 +6,7 @@ import numpy as np
 from flint import fmpq_mat, fmpz_mat
 from scipy.linalg import blas, lapack
 
-from rkhs_ref.arithmetic.arrays import FloatArray
+from rkhs_ref.arithmetic.arrays import FloatArray, blocks
 from rkhs_ref.arithmetic.rounding import cover, gamma
 from rkhs_ref.certify.psd_claim import SCALING_ERROR
 
@@ -14,22 +14,25 @@ from rkhs_ref.certify.psd_claim import SCALING_ERROR
 def residual_is_dominant(matrix: FloatArray, factor: FloatArray) -> bool:
     """Whether R = A − UUᵀ is diagonally dominant, for the A that `matrix` rounds.
 
-    Then R is PSD by Gershgorin's theorem, and so is A. U is the upper triangle of `factor`, and may
-    be anything. Only upper triangles are read.
+    Then R is PSD by Gershgorin's theorem, and so is A. U is the upper triangle of `factor`, which
+    may hold anything and is overwritten.
 
     The computed product errs by at most γ(n)·|U||U|ᵀ, the subtraction by UNIT·|R̂|, and `matrix` by
     UNIT·(|R̂| + |U||U|ᵀ), to first order, plus SCALING_ERROR. So dominance follows from
     2R̂ᵢᵢ > Σⱼ ((1 + γ(3))·|R̂| + γ(n + 2)·|U||U|ᵀ + 2·SCALING_ERROR)ᵢⱼ.
     """
-    n, ones = len(matrix), np.ones(len(matrix))
-    residual, _ = lapack.dlauum(factor)
+    n, product_sums = len(matrix), np.zeros(len(matrix))
+    for columns in blocks(n, 64):
+        # Entries below the diagonal, if there are any, only enlarge the bound.
+        magnitude = np.abs(factor[: columns.stop, columns])
+        product_sums[: columns.stop] += magnitude @ magnitude.sum(axis=0)
+    residual, _ = lapack.dlauum(factor, overwrite_c=1)
     np.subtract(matrix.T, residual, out=residual)
     twice_diagonal = 2 * residual.diagonal()
-    row_sums = blas.dsymv(1.0, np.abs(residual, out=residual), ones)
-    magnitude = np.abs(factor, out=residual)
-    product_sums = blas.dtrmv(magnitude, blas.dtrmv(magnitude, ones, trans=1))
+    row_sums = blas.dsymv(1.0, np.abs(residual, out=residual), np.ones(n))
     bound = row_sums + gamma(n + 2) * product_sums + 2 * n * SCALING_ERROR
-    return bool((twice_diagonal > cover(bound, 2 * n + 6)).all())
+    # A term of the bound passes through a column sum, a block's product, and the sum of the blocks.
+    return bool((twice_diagonal > cover(bound, 2 * n + 70)).all())
 
 
 def coefficients_alternate(matrix: fmpz_mat) -> bool:

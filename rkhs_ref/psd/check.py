@@ -9,7 +9,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from rkhs_ref import inputs
 from rkhs_ref.arithmetic.arrays import ExactArray
-from rkhs_ref.arithmetic.exact import number_text, objects, to_fmpq, to_fraction
+from rkhs_ref.arithmetic.exact import number_text, to_fmpq, to_fraction
 from rkhs_ref.certify.psd_claim import PsdClaim
 from rkhs_ref.errors import InputError
 from rkhs_ref.psd.decide import Proof, Refutation, decide
@@ -22,7 +22,7 @@ _SHOWN_ENTRIES = 12
 class PsdVerdict(Verdict):
     """`witness` is a pair (i, j) that is too asymmetric, or a vector v with vᵀSv < 0.
 
-    The vector's entries are whole numbers: floats if those hold them exactly, else Python integers.
+    The vector's entries are whole numbers: floats up to 2⁵³, else Python integers.
     """
 
     witness: tuple[int, int] | NDArray[Any] | None
@@ -52,9 +52,8 @@ def check_psd(
     if isinstance(outcome, Proof):
         return PsdVerdict("proved", text, outcome.reason, outcome.basis, None, *evidence)
     if isinstance(outcome, Refutation):
-        integers = objects([int(entry.p) for entry in outcome.witness], outcome.witness.shape)
-        floats = inputs.exact_array("witness", integers)
-        witness = integers if floats.dtype == object else floats
+        integers = [int(entry.p) for entry in outcome.witness]
+        witness = np.array(integers, float if max(map(abs, integers)) <= 2**53 else object)
         return PsdVerdict(
             "refuted", text, _witness_text(outcome), outcome.basis, witness, *evidence
         )
@@ -80,7 +79,7 @@ def default_rtol(K: ArrayLike) -> Fraction:
 
 
 def square_matrix(name: str, value: ArrayLike) -> ExactArray:
-    matrix = inputs.exact_array(name, value)
+    matrix = inputs.exact_array(name, value, copy=False)
     if matrix.ndim != 2 or matrix.shape[0] != matrix.shape[1] or not matrix.size:
         raise InputError(
             f"{name} has shape {matrix.shape}, but must be a square matrix with at least one row"

@@ -49,7 +49,7 @@ class Refutation:
 
 def decide(claim: PsdClaim, *, exact_tier: bool = True) -> Proof | Refutation | None:
     """Whether S is PSD. None means that floats cannot tell and the exact tier is out of reach."""
-    signs = np.array([(entry > 0) - (entry < 0) for entry in claim.diagonal])
+    signs = claim.diagonal_signs()
     if (signs < 0).any():
         return _refutation(claim, np.flatnonzero(signs < 0)[:1], [np.ones(1)])
     for i in np.flatnonzero(signs == 0).tolist():

@@ -14,14 +14,14 @@ _PRUNABLE = 24
 
 
 def shifted_factor(matrix: FloatArray, shift: FloatArray) -> FloatArray | int:
-    """U, in an upper triangle, with UUᵀ ≈ A − diag(shift).
+    """An upper triangular U with UUᵀ ≈ A − diag(shift).
 
     If there is none, the size of the trailing block at which Cholesky's method failed.
     """
     # LAPACK forms UUᵀ cheaply but factors as LLᵀ. Reversing the order turns one into the other.
     reversed_ = matrix[::-1, ::-1].copy()
     reversed_.ravel()[:: len(matrix) + 1] -= shift[::-1]
-    lower, failed = lapack.dpotrf(reversed_.T, lower=1, overwrite_a=1, clean=0)
+    lower, failed = lapack.dpotrf(reversed_.T, lower=1, overwrite_a=1)
     return int(failed) if failed else np.asfortranarray(lower[::-1, ::-1])
 
 
