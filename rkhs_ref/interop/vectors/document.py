@@ -13,8 +13,8 @@ from rkhs_ref.interop.vectors import cases
 from rkhs_ref.kernels.base import Kernel
 from rkhs_ref.problem import Problem
 from rkhs_ref.psd.check import check_psd
-from rkhs_ref.solution import Solution
-from rkhs_ref.solver import refinements
+from rkhs_ref.solution import NotConvergedError, Solution
+from rkhs_ref.solver import solve
 from rkhs_ref.space import Function
 from rkhs_ref.version import __version__
 
@@ -82,7 +82,10 @@ def _inner_product(f: Function, g: Function) -> Fields:
 
 
 def _solved(problem: Problem) -> Fields:
-    *_, found = refinements(problem, 0.0, 0.0)
+    try:
+        found = solve(problem, rtol=0.0, atol=0.0)
+    except NotConvergedError as error:
+        found = error.solution
     certified = certify_gap(problem, found.coef, found.intercept, BALL)
     assert certified is not None, "Arb does not overflow"
     solution = Solution(problem, found.function, found.intercept, 0.0, 0.0, certified)
