@@ -3,6 +3,8 @@ import os
 # Test workers already fill the cores; BLAS threads on top of them would only contend.
 os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
 
+import coq_toolchain
+import pytest
 from hypothesis import HealthCheck, settings
 
 settings.register_profile(
@@ -15,3 +17,38 @@ settings.register_profile(
 # For a long run: pytest --hypothesis-profile=thorough
 settings.register_profile("thorough", settings.get_profile("quick"), max_examples=3000)
 settings.load_profile("quick")
+
+
+def pytest_addoption(parser):
+    parser.addoption(
+        "--require-coq", action="store_true", help="fail, rather than skip, if there is no Coq"
+    )
+
+
+@pytest.fixture(scope="session")
+def coq(request, tmp_path_factory):
+    """Coq, with all of proofs/coq/ compiled afresh for this run."""
+    try:
+        command = coq_toolchain.coqc_command()
+    except coq_toolchain.NoCoqError as error:
+        stop = pytest.fail if request.config.getoption("require_coq") else pytest.skip
+        stop(str(error))
+    folder = tmp_path_factory.getbasetemp()
+    # Each of xdist's workers has its own folder inside the run's.
+    shared = folder.parent if hasattr(request.config, "workerinput") else folder
+    toolchain = coq_toolchain.Coq(command, shared / "coq-library")
+    if error := toolchain.build():
+        pytest.fail(error, pytrace=False)
+    return toolchain
+
+
+def pytest_unconfigure(config):
+    """Say, below pytest's own summary, if the proofs went unchecked."""
+    reporter = config.pluginmanager.get_plugin("terminalreporter")
+    if reporter is None or hasattr(config, "workerinput"):
+        return
+    for report in reporter.stats.get("skipped", []):
+        *_, reason = report.longrepr
+        if coq_toolchain.NOT_CHECKED in reason:
+            reporter.write_line(reason.removeprefix("Skipped: "), yellow=True)
+            return

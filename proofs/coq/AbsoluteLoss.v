@@ -7,7 +7,8 @@ Lemma absolute_value y r : value (form_of Absolute y) r = Rabs r.
 Proof. unfold value, shortfall, gain; simpl; by_cases; lra. Qed.
 
 (** From 2λd² ≤ K₀·d to d ≤ K₀/(2λ). *)
-Lemma cancel_distance lam K0 d : 0 < lam -> 0 <= K0 -> 2 * lam * (d * d) <= K0 * d -> d <= K0 / (2 * lam).
+Lemma cancel_distance lam K0 d :
+  0 < lam -> 0 <= K0 -> 2 * lam * (d * d) <= K0 * d -> d <= K0 / (2 * lam).
 Proof.
   intros Hlam HK0 Hbound.
   apply le_div_iff; [lra |].
@@ -126,7 +127,8 @@ Section AbsoluteLoss.
       intros Hgrowth.
       rewrite (sum_ext _ _ _ (fun i _ => Rmult_minus_distr_l _ _ _)), <- sum_minus; lra. }
     assert (Hat_most : forall bound,
-      (forall i, In i I -> Rabs (y i - inner zero (e i)) - Rabs (y i - inner best (e i)) <= bound) ->
+      (forall i, In i I ->
+         Rabs (y i - inner zero (e i)) - Rabs (y i - inner best (e i)) <= bound) ->
       2 * lambda * norm2 best <= bound).
     { intros bound Hbound; apply Rle_trans with (1 := Hsaved).
       rewrite <- (Rmult_1_l bound), <- Htotal, sum_mult_r.

@@ -2,7 +2,8 @@
 
     The characteristic polynomial q of −A has q(−A) = 0 by the Cayley–Hamilton theorem, which is a
     hypothesis here. If q has no negative coefficient, write q(−A) = E(A²) − A·O(A²). Any v is
-    O(A²)w + z with O(A²)z = 0. Then Az = 0, and vᵀAv = wᵀO(A²)E(A²)w ≥ 0. No eigenvalue is needed. *)
+    O(A²)w + z with O(A²)z = 0. Then Az = 0, and vᵀAv = wᵀO(A²)E(A²)w ≥ 0.
+    No eigenvalue is needed. *)
 
 From RKHS Require Export Representer Psd.
 

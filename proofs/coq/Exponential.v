@@ -50,7 +50,8 @@ Section FixedPoint.
     match terms with
     | O => (0, one)%Z
     | S fewer =>
-        let part := fixed_quotient (fixed_product t (fixed_horner t (S k) fewer)) (Pos.of_succ_nat k) in
+        let part :=
+          fixed_quotient (fixed_product t (fixed_horner t (S k) fewer)) (Pos.of_succ_nat k) in
         (one - snd part, one - fst part)%Z
     end.
 
@@ -61,13 +62,15 @@ Section FixedPoint.
   (** Soundness does not depend on the numbers of terms and of halvings; only the width does. *)
   Fixpoint fixed_exp (t : Q) (halvings : nat) : Z * Z :=
     match halvings with
-    | O => if Qle_bool t 1 then fixed_horner (to_fixed t) 0 (Pos.to_nat bits / 10 + 2) else (0, one)%Z
+    | O => if Qle_bool t 1 then fixed_horner (to_fixed t) 0 (Pos.to_nat bits / 10 + 2)
+           else (0, one)%Z
     | S fewer => let root := fixed_exp (Qnum t # xO (Qden t)) fewer in fixed_product root root
     end.
 
   (** Bounds on exp(−t), for t ≥ 0. The halvings bring t below 2⁻⁷. *)
   Definition exp_minus (t : Q) :=
-    let ends := fixed_exp t (Z.to_nat (Z.log2 (Qnum t) - Z.log2 (Zpos (Qden t)) + 8)) in
+    let halvings := Z.to_nat (Z.log2 (Qnum t) - Z.log2 (Zpos (Qden t)) + 8) in
+    let ends := if Qle_bool (Zpos bits # 1) t then (0, 1)%Z else fixed_exp t halvings in
     Interval (fst ends # unit_count) (snd ends # unit_count).
 
   Lemma one_is_power : one = (2 ^ Zpos bits)%Z.
@@ -95,7 +98,8 @@ Section FixedPoint.
     assert (Hclamp : forall z r, 0 <= r -> IZR z <= r -> 0 <= IZR (Z.max 0 z) <= r).
     { intros z r Hr Hz; split; [apply IZR_le; lia | now apply Z.max_case]. }
     unfold fixed_product; rewrite !Z.shiftr_div_pow2, <- one_is_power by lia.
-    apply (quotient_rounds_outwards (Z.max 0 (fst ends) * Z.max 0 (fst ends'), snd ends * snd ends')%Z).
+    apply (quotient_rounds_outwards
+             (Z.max 0 (fst ends) * Z.max 0 (fst ends'), snd ends * snd ends')%Z).
     cbn [fst snd]; rewrite !mult_IZR.
     replace (x * y * IZR one * IZR one) with (x * IZR one * (y * IZR one)) by ring.
     apply Hclamp in Hx_lower; [| nra].
@@ -158,9 +162,30 @@ Section FixedPoint.
       apply product_holds; try apply Rlt_le, exp_pos; apply IH; lra.
   Qed.
 
+  (** exp(−t) ≤ 2^−bits once t ≥ bits, because e > 2. *)
+  Lemma negligible_holds t : IZR (Zpos bits) <= t -> holds (0, 1)%Z (exp (- t)).
+  Proof.
+    intros Hlarge.
+    assert (Hpower : forall n, 2 ^ n <= exp (INR n)).
+    { induction n as [| n IH]; [simpl; rewrite exp_0; lra |].
+      rewrite S_INR, exp_plus; cbn [pow].
+      pose proof (exp_ineq1 1 ltac:(lra)); pose proof (exp_pos (INR n)); nra. }
+    specialize (Hpower (Pos.to_nat bits)).
+    rewrite pow_IZR, INR_IZR_INZ, positive_nat_Z, <- one_is_power in Hpower.
+    assert (Hone : IZR one <= exp t) by (destruct Hlarge as [Hless%exp_increasing | <-]; lra).
+    assert (Hinverse : exp (- t) * exp t = 1) by now rewrite <- exp_plus, Rplus_opp_l, exp_0.
+    pose proof (exp_pos (- t)); pose proof (positive_real unit_count).
+    unfold holds; cbn [fst snd]; nra.
+  Qed.
+
   Theorem exp_minus_encloses t : 0 <= Q2R t -> encloses (exp_minus t) (exp (- Q2R t)).
   Proof.
     intros Ht; pose proof (positive_real unit_count) as Hone.
-    split; [apply div_le_iff | apply le_div_iff]; try exact Hone; now apply exp_holds.
+    unfold exp_minus; set (ends := if Qle_bool _ t then _ else _).
+    enough (Hends : holds ends (exp (- Q2R t))).
+    { split; [apply div_le_iff | apply le_div_iff]; try exact Hone; apply Hends. }
+    unfold ends; destruct (real_le_cases (Zpos bits # 1) t) as [Hlarge | _].
+    - apply negligible_holds; now rewrite <- real_whole.
+    - now apply exp_holds.
   Qed.
 End FixedPoint.

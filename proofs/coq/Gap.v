@@ -73,7 +73,8 @@ Section Gap.
   Proof.
     intros [Hbox Hbalanced] Hb Hc.
     set (constant := \sum_(i <- I) p i * minorant (form P i) (u i) (target P i - b)).
-    assert (Hanchor : anchor u = constant + lam P * norm2 f - 2 * lam P * inner f (dual_function u)).
+    assert (Hanchor : anchor u
+                      = constant + lam P * norm2 f - 2 * lam P * inner f (dual_function u)).
     { rewrite inner_dual_function; unfold anchor, constant, norm2.
       rewrite (inner_combination_r I a (feature P) f).
       termwise; ring. }
@@ -176,7 +177,8 @@ End Gap.
 (** Entries that are each within ηᵢ move a value Σ aᵢ·Kᵢ by at most Σ |aᵢ|·ηᵢ. *)
 Theorem inexact_entries {Row} (I : list Row) a exact used eta :
   (forall i, In i I -> Rabs (exact i - used i) <= eta i) ->
-  Rabs (\sum_(i <- I) a i * exact i - \sum_(i <- I) a i * used i) <= \sum_(i <- I) Rabs (a i) * eta i.
+  Rabs (\sum_(i <- I) a i * exact i - \sum_(i <- I) a i * used i)
+  <= \sum_(i <- I) Rabs (a i) * eta i.
 Proof.
   intros Hclose; rewrite sum_minus.
   apply Rle_trans with (1 := sum_abs _ _), sum_le; intros i Hi.

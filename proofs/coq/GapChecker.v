@@ -1,4 +1,4 @@
-(** An executable [certify_gap] and [verify] over the rationals, and their soundness in the reals. *)
+(** An executable [certify_gap] and [verify] over the rationals, proved sound in the reals. *)
 
 From RKHS Require Export Gap Certificate KernelChecker.
 

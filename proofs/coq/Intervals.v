@@ -13,7 +13,8 @@ Definition isub i j := Interval (qsub (lower i) (upper j)) (qsub (upper i) (lowe
 Definition imax i j := Interval (qmax (lower i) (lower j)) (qmax (upper i) (upper j)).
 Definition imin i j := Interval (qmin (lower i) (lower j)) (qmin (upper i) (upper j)).
 Definition iabs i := imax i (isub (exactly 0) i).
-Definition isum {T} (I : list T) (f : T -> interval) := fold_right (fun i => iadd (f i)) (exactly 0) I.
+Definition isum {T} (I : list T) (f : T -> interval) :=
+  fold_right (fun i => iadd (f i)) (exactly 0) I.
 
 Definition iscale c i :=
   let (from, to) := if Qle_bool 0 c then (lower i, upper i) else (upper i, lower i) in

@@ -67,7 +67,8 @@ Qed.
 Lemma real_dot d x z : Q2R (qdot d x z) = linear_kernel d (real_point x) (real_point z).
 Proof. unfold qdot; to_reals; apply sum_ext; intros c _; now to_reals. Qed.
 
-Lemma real_distance d x z : Q2R (qdistance d x z) = squared_distance d (real_point x) (real_point z).
+Lemma real_distance d x z :
+  Q2R (qdistance d x z) = squared_distance d (real_point x) (real_point z).
 Proof. unfold qdistance; to_reals; apply sum_ext; intros c _; cbv zeta; now to_reals. Qed.
 
 Theorem kernel_bounds_enclose bits d k x z :

@@ -77,7 +77,8 @@ Section Closure.
       + intros z; rewrite <- Hreproduces; now apply null_orthogonal.
       + intros x z; ring.
     - set (orthogonal x := sub (feature x) (scale (inner e (feature x) / norm2 e) e)).
-      exists (fun x => inner e (feature x) / norm e), (fun x z => inner (orthogonal x) (orthogonal z)).
+      exists (fun x => inner e (feature x) / norm e),
+             (fun x z => inner (orthogonal x) (orthogonal z)).
       split; [now apply (reproducing_kernel_psd _ H orthogonal) | split].
       + intros z; unfold orthogonal; fold e.
         bilinear; now field.
@@ -116,7 +117,8 @@ Section Closure.
   Qed.
 
   Lemma limit_psd (ks : nat -> X -> X -> R) k :
-    (forall n, psd_kernel (ks n)) -> (forall x z, Un_cv (fun n => ks n x z) (k x z)) -> psd_kernel k.
+    (forall n, psd_kernel (ks n)) -> (forall x z, Un_cv (fun n => ks n x z) (k x z)) ->
+    psd_kernel k.
   Proof.
     intros Hpsd Hlimit.
     assert (Hconstant : forall c, Un_cv (fun _ => c) c).
@@ -152,9 +154,11 @@ End Closure.
 Definition point := nat -> R.
 
 Definition linear_kernel d (x z : point) := \sum_(c <- seq 0 d) x c * z c.
-Definition polynomial_kernel d degree offset (x z : point) := (linear_kernel d x z + offset) ^ degree.
+Definition polynomial_kernel d degree offset (x z : point) :=
+  (linear_kernel d x z + offset) ^ degree.
 Definition squared_distance d (x z : point) := \sum_(c <- seq 0 d) (x c - z c) * (x c - z c).
-Definition gaussian_kernel d sigma (x z : point) := exp (- (squared_distance d x z / (sigma * sigma))).
+Definition gaussian_kernel d sigma (x z : point) :=
+  exp (- (squared_distance d x z / (sigma * sigma))).
 
 Theorem linear_psd d : psd_kernel (linear_kernel d).
 Proof.
@@ -163,7 +167,8 @@ Proof.
   - apply sum_psd; [apply (rank_one_psd (fun x : point => x c)) | exact IH].
 Qed.
 
-Theorem polynomial_psd d degree offset : 0 <= offset -> psd_kernel (polynomial_kernel d degree offset).
+Theorem polynomial_psd d degree offset :
+  0 <= offset -> psd_kernel (polynomial_kernel d degree offset).
 Proof.
   intros Hoffset.
   apply power_psd, sum_psd; [apply linear_psd | now apply constant_psd].
@@ -179,7 +184,8 @@ Proof.
     apply div_nonneg; nra.
   - intros x z; unfold u, gaussian_kernel.
     rewrite <- !exp_plus; f_equal.
-    replace (squared_distance d x z) with (linear_kernel d x x + linear_kernel d z z - 2 * linear_kernel d x z).
+    replace (squared_distance d x z)
+      with (linear_kernel d x x + linear_kernel d z z - 2 * linear_kernel d x z).
     + field; lra.
     + unfold linear_kernel, squared_distance; termwise; ring.
 Qed.

@@ -69,7 +69,10 @@ Section Formulas.
     end.
 
   Lemma qin_box_sound u : qin_box u = true -> in_box (real_form form) (Q2R u).
-  Proof. unfold qin_box, in_box; simpl; destruct (box form) as [[lo hi] |]; simpl; now to_reals. Qed.
+  Proof.
+    unfold qin_box, in_box; simpl.
+    destruct (box form) as [[lo hi] |]; simpl; now to_reals.
+  Qed.
 
   Lemma enclose_clip U u : encloses U u -> encloses (iclip U) (clip (real_form form) u).
   Proof.

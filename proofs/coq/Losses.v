@@ -57,7 +57,8 @@ Section DualForm.
     let tube := match epsilon form with Some eps => eps | None => 0 end in
     match curvature form, box form with
     | Some q, _ => clip (r / q)
-    | None, Some (lo, hi) => (if Rle_dec tube r then hi else 0) + (if Rle_dec (- tube) r then 0 else lo)
+    | None, Some (lo, hi) =>
+        (if Rle_dec tube r then hi else 0) + (if Rle_dec (- tube) r then 0 else lo)
     | None, None => 0
     end.
 

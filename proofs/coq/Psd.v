@@ -117,6 +117,18 @@ Section Matrices.
     right; unfold quadratic, bilinear_form; termwise; field; auto.
   Qed.
 
+  (** It may round the diagonal down: raising the diagonal keeps a matrix PSD. *)
+  Theorem larger_diagonal_psd (eq_dec : forall i j : T, {i = j} + {i <> j}) I A S :
+    (forall i, In i I -> A i i <= S i i) -> (forall i j, i <> j -> A i j = S i j) ->
+    psd I A -> psd I S.
+  Proof.
+    intros Hdiagonal Hothers Hpsd v; apply Rle_trans with (1 := Hpsd v).
+    apply sum_le; intros i Hi.
+    apply sum_le; intros j _.
+    destruct (eq_dec i j) as [<- | Hdifferent]; [| rewrite Hothers by exact Hdifferent; lra].
+    apply Rmult_le_compat_l; [apply Rle_0_sqr | now apply Hdiagonal].
+  Qed.
+
   (** Rows and columns of zeros can be left out. *)
   Theorem zero_rows_psd I S keep :
     (forall i j, In i I -> In j I -> keep i = false -> S i j = 0 /\ S j i = 0) ->
@@ -209,7 +221,8 @@ Section Claim.
   Definition close_pair i j := Rabs (K i j - K j i) <= rtol * sqrt (K i i * K j j) + atol.
 
   (** S = (K + Kᵀ)/2 + rtol·diag(K) + atol·I. *)
-  Definition widened i j := if Nat.eqb i j then K i i * (1 + rtol) + atol else (K i j + K j i) * / 2.
+  Definition widened i j :=
+    if Nat.eqb i j then K i i * (1 + rtol) + atol else (K i j + K j i) * / 2.
 
   Definition psd_claim :=
     (forall i j, In i (seq 0 n) -> In j (seq 0 n) -> close_pair i j) /\ psd (seq 0 n) widened.

@@ -122,7 +122,8 @@ Section Geometry.
     <= (\sum_(i <- I) Rabs (d i)) * (\sum_(i <- I) Rabs (d i) * norm2 (e i)).
   Proof.
     set (half i j := Rabs (d i) * Rabs (d j) * norm2 (e i) / 2).
-    apply Rle_trans with (\sum_(i <- I) \sum_(j <- I) half i j + \sum_(i <- I) \sum_(j <- I) half j i).
+    apply Rle_trans
+      with (\sum_(i <- I) \sum_(j <- I) half i j + \sum_(i <- I) \sum_(j <- I) half j i).
     - rewrite norm2_combination, sum_plus.
       apply sum_le; intros i _; rewrite sum_plus.
       apply sum_le; intros j _; unfold half.

@@ -3,15 +3,37 @@
 import argparse
 
 from rkhs_ref.cli.outcome import Outcome, ends
+from rkhs_ref.interop import coq
 from rkhs_ref.interop.certificate import load_certificate, verify
+from rkhs_ref.interop.coq_cost import MAX_ROWS
+from rkhs_ref.interop.files import write_atomically
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("certificate", metavar="CERTIFICATE", help="a file from fit --out")
+    parser.add_argument(
+        "--coq",
+        metavar="FILE.v",
+        help="if the claim is proved, also write a file with which coqc proves it again "
+        f"(at most {MAX_ROWS} rows)",
+    )
 
 
 def run(arguments: argparse.Namespace) -> Outcome:
     certificate = load_certificate(arguments.certificate)
-    return Outcome.of(
-        verify(certificate), objective=ends(certificate.objective), gap=certificate.gap
+    script = None
+    if arguments.coq is not None:
+        # This comes first, so that a refusal does not wait for a long check.
+        coq.check_file_name(arguments.coq)
+        script = coq.coq_file(certificate)
+    verdict = verify(certificate)
+    outcome = Outcome.of(verdict, objective=ends(certificate.objective), gap=certificate.gap)
+    if script is None:
+        return outcome
+    if not verdict:
+        return outcome.noting(f"{arguments.coq} was not written, as the claim is not proved")
+    write_atomically(arguments.coq, script)
+    return outcome.noting(
+        f"wrote {arguments.coq}; Coq has checked nothing until you run coqc on it",
+        f"in that file, {coq.assumptions(certificate)}",
     )

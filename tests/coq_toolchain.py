@@ -1,0 +1,105 @@
+"""Finding or installing Coq, and compiling the proofs once for all the test workers."""
+
+import shutil
+import subprocess
+import tempfile
+from dataclasses import dataclass
+from pathlib import Path
+
+from filelock import FileLock
+
+from rkhs_ref.interop import coq_sources
+
+# The environment that an installer makes is kept between runs. Git ignores build/.
+PREFIX = Path(__file__).parent.parent / "build" / "coq"
+INSTALLERS = ("micromamba", "mamba", "conda")
+NOT_CHECKED = "The Coq proofs were not checked"
+HOW_TO_GET_COQ = (
+    "To check them, put coqc on the PATH (on Debian or Ubuntu: apt install coq), or put "
+    "micromamba, mamba or conda there, and the tests install Coq themselves."
+)
+
+
+class NoCoqError(Exception):
+    def __init__(self, reason):
+        super().__init__(f"{NOT_CHECKED}: {reason}. {HOW_TO_GET_COQ}")
+
+
+def run(command, folder=None):
+    return subprocess.run(
+        command,
+        cwd=folder,
+        stdin=subprocess.DEVNULL,
+        stdout=subprocess.PIPE,
+        stderr=subprocess.STDOUT,
+        encoding="utf-8",
+        errors="replace",
+    )
+
+
+def coqc_command(prefix=PREFIX):
+    if coqc := shutil.which("coqc"):
+        return [coqc]
+    installer = next(filter(None, map(shutil.which, INSTALLERS)), None)
+    if installer is None:
+        raise NoCoqError("Coq is not installed")
+    # conda-forge's coqc crashes unless its environment is active.
+    command = [installer, "run", "--prefix", str(prefix), "coqc"]
+    prefix.parent.mkdir(exist_ok=True)
+    with FileLock(f"{prefix}.lock"):
+        if run([*command, "--version"]).returncode:
+            shutil.rmtree(prefix, ignore_errors=True)
+            channel = ["--override-channels", "--channel", "conda-forge"]
+            result = run([installer, "create", "--yes", "--prefix", prefix, *channel, "coq<8.17"])
+            if result.returncode:
+                ending = " ".join(result.stdout.split())[-200:]
+                raise NoCoqError(f"{Path(installer).name} could not install Coq ({ending})")
+    return command
+
+
+def modules():
+    """Every source in proofs/coq/, each after those that it requires."""
+    return coq_sources.in_order(*sorted(path.stem for path in coq_sources.FOLDER.glob("*.v")))
+
+
+@dataclass(frozen=True)
+class Coq:
+    command: list[str]
+    # The compiled proofs.
+    library: Path
+
+    def compile(self, path, *options):
+        return run([*self.command, "-q", *options, path.name], path.parent)
+
+    def build(self):
+        """The first worker compiles, and the others read its outcome. Returns the error, if any."""
+        outcome = self.library / "errors.txt"
+        with FileLock(f"{self.library}.lock"):
+            if not outcome.exists():
+                self.library.mkdir(exist_ok=True)
+                outcome.write_text(self._first_error(), encoding="utf-8")
+        return outcome.read_text(encoding="utf-8")
+
+    def run(self, script, *imports):
+        """Compile `script` against these modules of the library."""
+        with tempfile.TemporaryDirectory() as folder:
+            path = Path(folder, "Script.v")
+            header = f"From RKHS Require Import {' '.join(imports)}.\n"
+            path.write_text(header + script, encoding="utf-8")
+            return self.compile(path, "-Q", str(self.library), "RKHS")
+
+    def answers(self, questions, *imports):
+        """What each Boolean term evaluates to, under the same keys."""
+        script = "".join(f"Eval vm_compute in ({term}).\n" for term in questions.values())
+        result = self.run(script, *imports)
+        assert result.returncode == 0, result.stdout
+        words = [word for word in result.stdout.split() if word in ("true", "false")]
+        return {key: word == "true" for key, word in zip(questions, words, strict=True)}
+
+    def _first_error(self):
+        for module in modules():
+            path = self.library / f"{module}.v"
+            path.write_text(coq_sources.source(module), encoding="utf-8")
+            if (result := self.compile(path, "-Q", ".", "RKHS")).returncode:
+                return f"{path.name} does not compile:\n{result.stdout}"
+        return ""

@@ -1,0 +1,60 @@
+"""Every proof compiles, and rests on nothing but the axioms of the library's real numbers."""
+
+import re
+
+import pytest
+from coq_toolchain import modules
+
+from rkhs_ref.interop import coq_sources
+
+REAL_NUMBER_AXIOMS = {
+    "sig_forall_dec": "ClassicalDedekindReals",
+    "sig_not_dec": "ClassicalDedekindReals",
+    "functional_extensionality_dep": "FunctionalExtensionality",
+    "classic": "Classical_Prop",
+}
+DECLARATION = re.compile(
+    r"^\s*(?:Local |Global |Program )*(?:Theorem|Lemma|Corollary|Proposition|Fact|Remark|Example"
+    r"|Definition|Fixpoint|Instance|Axiom|Parameter|Conjecture) +([\w']+)",
+    re.MULTILINE,
+)
+
+
+def unexpected_assumptions(coq, names, preamble=""):
+    """One `Print Assumptions` of a term that mentions every name, as each call takes a second."""
+    mentions = "".join(f"let _ := @{name} in\n" for name in names)
+    script = f"{preamble}\nDefinition audited := {mentions} tt.\nPrint Assumptions audited.\n"
+    result = coq.run(script, *modules())
+    assert result.returncode == 0, result.stdout
+    _, heading, listing = result.stdout.partition("Axioms:\n")
+    assert heading, result.stdout
+    listed = set(re.findall(r"^\S+", listing, re.MULTILINE))
+    return listed - {f"{module}.{axiom}" for axiom, module in REAL_NUMBER_AXIOMS.items()}
+
+
+def test_every_theorem_rests_on_the_real_numbers_alone(coq):
+    names = [
+        f"RKHS.{module}.{name}"
+        for module in modules()
+        for name in DECLARATION.findall(coq_sources.source(module))
+    ]
+    assert "RKHS.GapChecker.check_gap_sound" in names
+    assert unexpected_assumptions(coq, names) == set()
+
+
+def test_the_audit_notices_an_unfinished_proof_and_a_new_axiom(coq):
+    preamble = """
+        Lemma unfinished : 0 = 1. Admitted.
+        Theorem relies_on_it : 1 = 0. Proof. symmetry; exact unfinished. Qed.
+        Axiom classic : False.
+    """
+    names = DECLARATION.findall(preamble)
+    assert names == ["unfinished", "relies_on_it", "classic"]
+    assert unexpected_assumptions(coq, names[1:], preamble) == {"unfinished", "classic"}
+
+
+@pytest.mark.parametrize("module", modules())
+def test_a_source_needs_only_the_standard_library_and_gives_up_nowhere(module):
+    text = coq_sources.source(module)
+    assert set(re.findall(r"^(.*?)Require", text, re.MULTILINE)) <= {"From Coq ", "From RKHS "}
+    assert not re.findall(r"\b(?:Admitted|admit|Abort|Axiom|Parameter|Unset)\b", text)
