@@ -56,6 +56,8 @@ def gap_from_values(
     problem: Problem, coef: ExactArray, intercept: float, fitted: Enclosure, basis: Basis
 ) -> CertifiedGap | None:
     """`certify_gap`, given an enclosure of f at each row of X."""
+    # u is balanced only if the problem has an intercept; otherwise the theorem needs b = 0.
+    problem.check_intercept(intercept)
     with basis.active() as reals:
         residuals = reals.of(problem.y) - intercept - fitted
         try:

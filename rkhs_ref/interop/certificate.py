@@ -1,6 +1,7 @@
 """Saving a solution with its problem and its bounds, and checking that again without the solver."""
 
 import json
+import math
 from collections.abc import Sequence
 from concurrent.futures import Executor
 from dataclasses import dataclass
@@ -37,7 +38,19 @@ class Certificate:
     objective: Interval[float]
     gap: float
     # A note for applying the fit to new rows; no claim depends on it.
-    columns: Columns | None
+    columns: Columns | None = None
+
+    def __post_init__(self) -> None:
+        inputs.instance("problem", self.problem, Problem, "Problem(kernel, X, y, lam=1e-3)")
+        inputs.instance("objective", self.objective, Interval, "Interval(lower, upper)")
+        lower, upper = self.objective
+        vars(self).update(
+            coef=inputs.vector("coef", self.coef, len(self.problem.y)),
+            intercept=inputs.real("intercept", self.intercept),
+            objective=Interval(_bound("objective.lower", lower), _bound("objective.upper", upper)),
+            gap=_bound("gap", self.gap),
+        )
+        self.problem.check_intercept(self.intercept)
 
 
 def save_certificate(solution: Solution, path: FilePath, columns: Columns | None = None) -> None:
@@ -121,22 +134,21 @@ def _certificate(document: Any, kernels: Sequence[Kernel]) -> Certificate:
     *_, objective, gap, intercept, coef, columns, stated = members("it", document, _KEYS)
     problem = exact_json.decode_problem("problem", stated, kernels)
     lower, upper = members("objective", objective, ("lower", "upper"))
-    shift = inputs.real("intercept", decode("intercept", intercept))
-    problem.check_intercept(shift)
     return Certificate(
         problem,
-        inputs.vector("coef", decode("coef", coef), len(problem.y)),
-        shift,
-        Interval(_bound("objective.lower", lower), _bound("objective.upper", upper)),
-        _bound("gap", gap),
+        decode("coef", coef),
+        decode("intercept", intercept),
+        Interval(decode("objective.lower", lower), decode("objective.upper", upper)),
+        decode("gap", gap),
         None if columns is None else _columns(columns, problem.X.shape[1]),
     )
 
 
 def _bound(name: str, value: Any) -> float:
     """A float that may be infinite, as a bound on a number past the largest float is."""
-    number = decode(name, value)
-    return number if isinstance(number, float) else inputs.real(name, number)
+    return (
+        float(value) if isinstance(value, float) and math.isinf(value) else inputs.real(name, value)
+    )
 
 
 def _columns(value: Any, dimension: int) -> Columns:

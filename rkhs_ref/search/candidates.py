@@ -8,7 +8,7 @@ import numpy as np
 from rkhs_ref.arithmetic.arrays import FloatArray
 from rkhs_ref.arithmetic.interval import Interval
 from rkhs_ref.problem import Problem
-from rkhs_ref.search.dual import Point, Reduction
+from rkhs_ref.search.dual import Reduction
 from rkhs_ref.search.gram import Gram
 from rkhs_ref.search.newton import ProximalNewton
 
@@ -22,8 +22,7 @@ class Search:
     ) -> None:
         self._problem = problem
         self._reduction = Reduction(problem)
-        self._gram = gram(problem, self._reduction)
-        self._newton = ProximalNewton(self._reduction.dual, self._gram)
+        self._newton = ProximalNewton(self._reduction.dual, gram(problem, self._reduction))
         self._goal = rtol, self._reduction.scaled_objective(atol)
 
     @property
@@ -32,17 +31,16 @@ class Search:
 
     @np.errstate(all="ignore")
     def from_scratch(self) -> Candidate:
-        return self._improved(None)
+        self._newton.start_cold()
+        return self._improved()
 
     @np.errstate(all="ignore")
     def from_nearby(self, lam: float, coef: FloatArray, intercept: float) -> Candidate:
-        """From the solution at another λ. The box grows as 1/λ, and the coefficients with it."""
-        grown = coef * (lam / self._problem.lam)
-        start = self._reduction.reduce(grown, intercept * self._problem.intercept, self._problem.y)
-        dual = self._reduction.dual
-        merged = dual.clip(np.nan_to_num(start.coef))
-        residuals = dual.y - start.intercept - self._gram.times(merged)
-        return self._improved(Point(merged, start.intercept, residuals))
+        """From the solution at another λ."""
+        start = self._reduction.reduce(coef, intercept * self._problem.intercept, self._problem.y)
+        # The function changes little, but the box grows as 1/λ and its ends carry their rows along.
+        self._newton.start_near(start, np.nan_to_num(start.coef * (lam / self._problem.lam)))
+        return self._improved()
 
     @np.errstate(all="ignore")
     def from_certified(
@@ -50,7 +48,8 @@ class Search:
     ) -> Candidate:
         """From an earlier candidate. Its certified residuals undo the drift of the search's own."""
         middle = np.nan_to_num(residuals.lower / 2 + residuals.upper / 2)
-        return self._improved(self._reduction.reduce(coef, intercept, middle))
+        self._newton.resume(self._reduction.reduce(coef, intercept, middle))
+        return self._improved()
 
-    def _improved(self, start: Point | None) -> Candidate:
-        return self._reduction.expand(self._newton.improve(start, *self._goal))
+    def _improved(self) -> Candidate:
+        return self._reduction.expand(self._newton.improve(*self._goal))

@@ -33,6 +33,8 @@ _RETREAT = 100
 _MAX_PROXIMAL_STEPS = 100
 _PATIENCE = 4
 _MAX_DRIFT = 1e4
+# Puts back on the box a coefficient that rounding left just inside it.
+_ONTO_THE_BOX = 1 + 64 * UNIT
 
 
 class _ManyFreeRowsError(Exception):
@@ -53,20 +55,33 @@ class ProximalNewton:
         self._floor = 8 * UNIT * np.sqrt(n) * gram.diagonal + 1 / HUGE
         spread = float(np.abs(dual.y - np.sort(dual.y)[n // 2]).mean()) or abs(dual.y[0]) or 1.0
         self._unit = spread / np.maximum(dual.upper - dual.lower, 1 / HUGE)
-        self._set_stiffness(_WARM_STIFFNESS * self._unit)
         self._split_past, self._travelled = np.inf, 0.0
         # Why the last search gave up, if that is worth telling.
         self.obstacle = ""
 
-    def improve(self, start: Point | None, rtol: float, atol: float) -> Point:
-        """The best point found on the way to a gap of rtol·value + atol."""
+    def start_cold(self) -> None:
         dual, n = self._dual, len(self._dual.y)
-        best = self._restart(start or Point(np.zeros(n), 0.0, dual.y))
-        if start is None:
-            self._set_stiffness(_FIRST_STIFFNESS * self._unit)
-            self._face = None
-            if isinstance(self._gram, DenseGram) and dual.upper.min() < HUGE:
-                self._split_past = -1 if n <= _SPLIT_FIRST_UP_TO else _SPLIT_PAST_FREE_SHARE * n
+        self.resume(Point(np.zeros(n), 0.0, dual.y))
+        self._set_stiffness(_FIRST_STIFFNESS * self._unit)
+        self._face = None
+        if isinstance(self._gram, DenseGram) and dual.upper.min() < HUGE:
+            self._split_past = -1 if n <= _SPLIT_FIRST_UP_TO else _SPLIT_PAST_FREE_SHARE * n
+
+    def start_near(self, function: Point, centre: FloatArray) -> None:
+        """From a function that need not lie in the box, and coefficients that suggest a face."""
+        self._point = self._target = self._afresh(function)
+        self._centre = self._dual.clip(centre * _ONTO_THE_BOX)
+        self._face = self._pieces.face_holding(self._centre)
+        self._set_stiffness(_WARM_STIFFNESS * self._unit)
+
+    def resume(self, start: Point) -> None:
+        self._point = self._target = self._clipped(start)
+        self._centre = self._dual.clip(self._point.coef * _ONTO_THE_BOX)
+        self._face = self._pieces.face_holding(self._centre)
+
+    def improve(self, rtol: float, atol: float) -> Point:
+        """The best point found on the way to a gap of rtol·value + atol."""
+        dual, best = self._dual, self._point
         best_gap, waited, boldest = np.inf, 0, np.inf
         for _ in with_progress(range(_MAX_PROXIMAL_STEPS), "searching", total=0):
             try:
@@ -98,19 +113,13 @@ class ProximalNewton:
                 self._set_stiffness(self._stiffness / min(easing, boldest))
         return best
 
-    def _restart(self, start: Point) -> Point:
-        self._point = self._target = self._clipped(start)
-        self._centre = self._point.coef
-        self._face = self._pieces.face_holding(self._centre)
-        return self._point
-
     def _split(self) -> None:
         self._split_past = np.inf
         penalty = np.maximum(_SPLITTING_PENALTY * self._unit, self._floor) + self._dual.curvature
         self._set_stiffness(_STIFFNESS_AFTER_SPLITTING * self._unit)
         with suppress(np.linalg.LinAlgError):
             face, intercept = guess_face(self._dual, self._gram, penalty)
-            self._restart(self._afresh(Point(face.coef, intercept, self._dual.y)))
+            self.resume(self._afresh(Point(face.coef, intercept, self._dual.y)))
 
     def _gap(self, point: Point) -> float:
         gap = float(self._dual.shortfalls(point).sum())

@@ -9,6 +9,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import rkhs_ref as rk
+from rkhs_ref.arithmetic.basis import BALL
+from rkhs_ref.certify.gap import certify_gap
 from rkhs_ref.testing import strategies
 
 PROBLEM = rk.Problem(
@@ -177,3 +179,15 @@ def test_coefficients_that_give_no_dual_point_are_still_judged(path):
     rk.save_certificate(rk.solve(problem), path)
     stored = rk.load_certificate(path)
     assert rk.verify(replace(stored, coef=-stored.coef)).status == "refuted"
+
+
+def test_a_certificate_built_in_memory_obeys_the_same_rules(path):
+    problem = rk.Problem(rk.Gaussian(), [0, 1], [5, 5])
+    rk.save_certificate(rk.solve(problem), path)
+    stored = rk.load_certificate(path)
+    with pytest.raises(rk.InputError, match="the problem has no intercept"):
+        replace(stored, intercept=5.0)
+    with pytest.raises(rk.InputError, match="gap is nan"):
+        replace(stored, gap=np.nan)
+    with pytest.raises(rk.InputError, match="the problem has no intercept"):
+        certify_gap(problem, np.zeros(2), 5.0, BALL)
