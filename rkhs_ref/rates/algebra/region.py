@@ -35,7 +35,8 @@ class Assumptions:
         simplified = simplify(facts)
         self._box, self._relations = simplified or (Box(), [Fact(ring.constant(1), ZERO)])
         self._reduced: dict[Fact, Fact] = {}
-        self._answers: dict[frozenset[Fact], bool] = {}
+        self._impossible: set[frozenset[Fact]] = set()
+        self._not_ruled_out: set[frozenset[Fact]] = set()
         self._holding: dict[Fact, frozenset[int]] = {}
         self._work = 0
 
@@ -65,16 +66,19 @@ class Assumptions:
 
     def possible(self, facts: Sequence[Fact]) -> bool:
         """False only with a proof that the facts and the assumptions cannot all hold."""
-        key = frozenset(facts)
-        if key not in self._answers:
-            decider = Decider()
-            self._answers[key] = (
-                bool(self.samples_in(facts))
-                or self._work > _WORK_FOR_PROOFS
-                or decider.possible(self._with_assumptions(facts))
-            )
-            self.spend(10 + decider.work)
-        return self._answers[key]
+        if self.samples_in(facts):
+            return True
+        signs = {fact.key: fact.signs for fact in facts}
+        # More conditions can make a proof harder to find, but an earlier one still stands.
+        if any(all(signs.get(f.key, ANY) <= f.signs for f in known) for known in self._impossible):
+            return False
+        if frozenset(facts) in self._not_ruled_out or self._work > _WORK_FOR_PROOFS:
+            return True
+        decider = Decider()
+        answer = decider.possible(self._with_assumptions(facts))
+        (self._not_ruled_out if answer else self._impossible).add(frozenset(facts))
+        self.spend(10 + decider.work)
+        return answer
 
     def certainly_possible(self, facts: Sequence[Fact]) -> bool:
         decider = Decider()

@@ -10,6 +10,7 @@ import sympy
 
 from rkhs_ref import inputs
 from rkhs_ref.errors import InputError
+from rkhs_ref.rates.algebra.facts import NEGATIVE
 from rkhs_ref.rates.algebra.ratio import Vector
 from rkhs_ref.rates.errors import TooComplexError
 from rkhs_ref.rates.program import Program
@@ -73,6 +74,7 @@ def read_bound(bound: object, over: object, assume: object, n: object) -> Bound:
     if not terms:
         raise InputError(f"bound is {text(expr)}, which is 0, but must have a positive term")
     limits = [limit for relation in limiting for limit in _limits(relation, expander)]
+    limits = [limit for limit in limits if not _holds_for_large_n(limit, len(tuned), constants)]
     scales = expander.bases[len(tuned) :]
     return Bound(expr, keys, tuned, scales, terms, limits, relations, constants)
 
@@ -171,6 +173,12 @@ def _constants(
 
 def _intricacy(relation: Relation) -> int:
     return len(sympy.Tuple(relation.left, relation.right).atoms(sympy.Pow, sympy.Function))
+
+
+def _holds_for_large_n(limit: Monomial, tuned: int, constants: Constants) -> bool:
+    """As n >= 2 does."""
+    exponents = limit.exponents
+    return not any(exponents[:tuned]) and constants.region.proves(exponents[tuned], NEGATIVE)
 
 
 def _limits(relation: Relation, expander: Expander) -> list[Monomial]:

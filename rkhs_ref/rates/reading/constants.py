@@ -17,6 +17,7 @@ from rkhs_ref.rates.algebra.facts import (
     ZERO,
     Fact,
     Signs,
+    times,
 )
 from rkhs_ref.rates.algebra.ratio import Ratio
 from rkhs_ref.rates.algebra.region import Assumptions, Region
@@ -108,11 +109,18 @@ class Constants:
             self._know(math.prod(gaps, start=self.number(1)), ZERO)
         elif expr.is_number:
             self._enclose(expr, atom)
+        elif isinstance(expr, sympy.exp):
+            self._know(atom - self.number(1), self._signs(parts[0]))
+        elif expr.is_Pow:
+            excess = parts[0] - self.number(1)
+            self._know(atom - self.number(1), times(self._signs(excess), self._signs(parts[1])))
+
+    def _signs(self, value: Ratio) -> Signs:
+        return frozenset(s for s in ANY if self.region.admits(value.has(frozenset({s}))))
 
     def _signs_of_function(self, expr: Expr, parts: list[Ratio]) -> Signs:
         if isinstance(expr, sympy.log):
-            excess = self._require(expr.args[0], POSITIVE, expr) - self.number(1)
-            return frozenset(s for s in ANY if self.region.admits(excess.has(frozenset({s}))))
+            return self._signs(self._require(expr.args[0], POSITIVE, expr) - self.number(1))
         if expr.is_Pow and not self.region.proves(parts[0], POSITIVE):
             zero_allowed = self.region.proves(parts[1], POSITIVE)
             self._require(expr.base, NON_NEGATIVE if zero_allowed else POSITIVE, expr)
