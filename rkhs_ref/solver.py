@@ -13,7 +13,7 @@ from rkhs_ref.arithmetic.basis import BALL
 from rkhs_ref.certify.gap import CertifiedGap, certify_gap
 from rkhs_ref.errors import InputError
 from rkhs_ref.problem import Problem
-from rkhs_ref.search.candidates import Search
+from rkhs_ref.search.proximal import Search
 from rkhs_ref.solution import NotConvergedError, Solution
 from rkhs_ref.space import Function
 from rkhs_ref.workspace import DEFAULT_MEMORY, Workspace

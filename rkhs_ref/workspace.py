@@ -36,24 +36,22 @@ class Workspace:
         self._max_rows = max(
             1, math.isqrt(int(inputs.positive("memory", memory)) // _BYTES_AN_ENTRY)
         )
-        fits = len(problem.y) <= self._max_rows or Reduction(problem).rows.size <= self._max_rows
-        holds = fits and problem.distinct_points <= self._max_rows
-        self._held = HeldGram(problem.kernel, problem.X) if holds else None
+        # Counting the rows left after merging takes a sort, which small problems are spared.
+        self._fits = len(problem.y) <= self._max_rows or (
+            max(problem.distinct_points, len(Reduction(problem).rows)) <= self._max_rows
+        )
+        self._held = HeldGram(problem.kernel, problem.X) if self._fits else None
 
     def gram(self, problem: Problem, reduction: Reduction) -> Gram:
         """For the search: the Gram matrix of the reduction's rows, at its scale."""
-        scale, held = reduction.kernel_scale, self._held
-        kernel, X = (
-            problem.kernel if scale == 1 else scale * problem.kernel,
-            problem.X[reduction.rows],
-        )
-        if held is None:
-            return StreamedGram(self._max_rows, kernel, X, self.executor)
-        if scale == 1 and held.error <= _USABLE_ERROR * self._size:
-            return DenseGram(self._max_rows, held.matrix, held.index[reduction.rows])
+        scale, rows = reduction.kernel_scale, reduction.rows
+        if self._held and scale == 1 and self._held.error <= _USABLE_ERROR * self._size:
+            return DenseGram(self._max_rows, self._held.matrix, self._held.index[rows])
         self._held = None
-        del held
-        return DenseGram(self._max_rows, kernel(X), np.arange(len(X)))
+        kernel = problem.kernel if scale == 1 else scale * problem.kernel
+        if self._fits:
+            return DenseGram(self._max_rows, kernel(problem.X[rows]), np.arange(len(rows)))
+        return StreamedGram(self._max_rows, kernel, problem.X[rows], self.executor)
 
     def checkers(self, problem: Problem) -> list[Checker]:
         """From the quickest to the finest."""

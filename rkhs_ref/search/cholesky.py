@@ -8,6 +8,9 @@ from scipy.linalg import blas, lapack
 from rkhs_ref.arithmetic.arrays import FloatArray, IndexArray
 from rkhs_ref.search.gram import Gram
 
+# Up to this many rows, a factor costs too little for its precision to matter.
+_SMALL = 200
+
 
 class Cholesky:
     def __init__(self, gram: Gram, rows: IndexArray, ridge: FloatArray, dtype: type) -> None:
@@ -39,6 +42,8 @@ class Cholesky:
 
 def precision_for(gram: Gram, ridge: FloatArray, accuracy: float) -> type:
     """float32, which is twice as fast, if its rounding is at most `accuracy` times the ridge."""
+    if len(ridge) <= _SMALL:
+        return np.float64
     rounding = float(np.finfo(np.float32).eps) * np.sqrt(len(ridge)) * gram.diagonal
     in_range = ridge.min() > 2.0**-40 and ridge.max() < 2.0**40
     return np.float32 if in_range and (rounding < accuracy * ridge).all() else np.float64

@@ -31,7 +31,7 @@ class Point(NamedTuple):
 class Dual:
     """Minimise ½aᵀKa − yᵀa + Σ (ε|aᵢ| + ½Qᵢaᵢ²) over lower ≤ a ≤ upper.
 
-    With an intercept, also Σ aᵢ = total. The optimal value is −J*/(2λ).
+    With an intercept, also Σ aᵢ = 0. The optimal value is −J*/(2λ).
     """
 
     y: FloatArray
@@ -39,14 +39,25 @@ class Dual:
     upper: FloatArray
     epsilon: float
     curvature: FloatArray
-    total: float | None
+    intercept: bool
 
     def clip(self, coef: FloatArray) -> FloatArray:
         return np.minimum(np.maximum(coef, self.lower), self.upper)
 
-    def shortfalls(self, point: Point) -> FloatArray:
-        """Each row's term of the duality gap, for a point in the box."""
-        return self._form().shortfall(Floats(point.coef), Floats(point.residuals)).values
+    def gap(self, point: Point) -> float:
+        """About the duality gap that the checker will find, for a point in the box."""
+        gap = self._form().shortfall(Floats(point.coef), Floats(point.residuals)).values.sum()
+        if self.intercept:
+            # The checker restores Σ a = 0 by scaling one sign down, at about this cost.
+            sizes = np.abs(point.coef)
+            gap += (
+                2
+                * abs(point.coef.sum())
+                / (sizes.sum() + 1 / HUGE)
+                * sizes
+                @ np.abs(point.residuals)
+            )
+        return float(gap)
 
     def value(self, point: Point) -> float:
         """The dual value, which is the primal objective less the gap."""
@@ -103,7 +114,7 @@ class Reduction:
             upper,
             min(float(epsilon), HUGE),
             curvature,
-            0.0 if problem.intercept else None,
+            problem.intercept,
         )
 
     def expand(self, point: Point) -> tuple[FloatArray, float]:

@@ -35,7 +35,6 @@ class Pieces:
         self._lower = np.array([zero, dual.lower] if tubed else [dual.lower])
         self._upper = np.array([dual.upper, zero] if tubed else [dual.upper])
         self.shift = np.array([[dual.epsilon], [-dual.epsilon]] if tubed else [[0.0]])
-        self._total = dual.total or 0.0
 
     def face(self, pieces: FloatArray) -> Face:
         clipped = np.minimum(np.maximum(pieces, self._lower), self._upper)
@@ -53,7 +52,7 @@ class Pieces:
         """
         fall, shift = point.residuals - target.residuals, target.intercept - point.intercept
         steepness = fall @ (self.face(pieces).coef - point.coef)
-        steepness += shift * (point.coef.sum() - self._total)
+        steepness += shift * point.coef.sum()
         if not steepness > 0:
             return 0.0, 1.0
         speed = fall / ridge

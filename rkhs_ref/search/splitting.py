@@ -21,7 +21,7 @@ def guess_face(dual: Dual, gram: Gram, penalty: FloatArray) -> tuple[Face, float
     def solve(right: FloatArray) -> FloatArray:
         return factor.backward(factor.forward(right[:, None]))[:, 0]
 
-    response = np.zeros(n) if dual.total is None else solve(np.ones(n))
+    response = solve(np.ones(n)) if dual.intercept else np.zeros(n)
     ridge = penalty + dual.curvature
     slope, offset = penalty / ridge, pieces.shift / ridge
     anchor, intercept = np.zeros(n), 0.0
@@ -30,8 +30,8 @@ def guess_face(dual: Dual, gram: Gram, penalty: FloatArray) -> tuple[Face, float
         before = face
         for _ in range(_STEPS_A_ROUND):
             smooth = solve(dual.y + penalty * (2 * face.coef - anchor))
-            if dual.total is not None:
-                intercept = float((smooth.sum() - dual.total) / response.sum())
+            if dual.intercept:
+                intercept = float(smooth.sum() / response.sum())
                 smooth = smooth - intercept * response
             anchor += _RELAXATION * (smooth - face.coef)
             face = pieces.face(slope * anchor - offset)
