@@ -97,7 +97,7 @@ class Newton:
         left, moved = (
             self.stiffness @ np.square(coef - at) for at in (self._point.coef, self._centre)
         )
-        return bool(max(steepness, left) <= _INEXACTNESS * moved)
+        return max(steepness, float(left)) <= _INEXACTNESS * float(moved)
 
     def _aim(self, face: Face, pull: FloatArray) -> None:
         """Move the target to the end of the Newton step, by a correction to the last target."""
