@@ -19,19 +19,14 @@ settings.register_profile("thorough", settings.get_profile("quick"), max_example
 settings.load_profile("quick")
 
 
-def pytest_addoption(parser):
-    parser.addoption(
-        "--require-coq", action="store_true", help="fail, rather than skip, if there is no Coq"
-    )
-
-
 @pytest.fixture(scope="session")
 def coq(request, tmp_path_factory):
     """Coq, with all of proofs/coq/ compiled afresh for this run."""
     try:
         command = coq_toolchain.coqc_command()
     except coq_toolchain.NoCoqError as error:
-        stop = pytest.fail if request.config.getoption("require_coq") else pytest.skip
+        # Not an option of pytest, since .ci/run repeats the README's command word for word.
+        stop = pytest.fail if os.environ.get("RKHS_REF_REQUIRE_COQ") == "1" else pytest.skip
         stop(str(error))
     folder = tmp_path_factory.getbasetemp()
     # Each of xdist's workers has its own folder inside the run's.

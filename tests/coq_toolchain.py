@@ -1,5 +1,6 @@
 """Finding or installing Coq, and compiling the proofs once for all the test workers."""
 
+import re
 import shutil
 import subprocess
 import tempfile
@@ -17,6 +18,11 @@ NOT_CHECKED = "The Coq proofs were not checked"
 HOW_TO_GET_COQ = (
     "To check them, put coqc on the PATH (on Debian or Ubuntu: apt install coq), or put "
     "micromamba, mamba or conda there, and the tests install Coq themselves."
+)
+DECLARATION = re.compile(
+    r"^\s*(?:Local |Global |Program )*(?:Theorem|Lemma|Corollary|Proposition|Fact|Remark|Example"
+    r"|Definition|Fixpoint|Instance|Axiom|Parameter|Conjecture) +([\w']+)",
+    re.MULTILINE,
 )
 
 
@@ -60,6 +66,15 @@ def coqc_command(prefix=PREFIX):
 def modules():
     """Every source in proofs/coq/, each after those that it requires."""
     return coq_sources.in_order(*sorted(path.stem for path in coq_sources.FOLDER.glob("*.v")))
+
+
+def declarations():
+    """Every theorem and definition, as Module.name."""
+    return [
+        f"{module}.{name}"
+        for module in modules()
+        for name in DECLARATION.findall(coq_sources.source(module))
+    ]
 
 
 @dataclass(frozen=True)

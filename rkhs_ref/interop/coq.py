@@ -30,7 +30,7 @@ _CLAIM = (
     "J(solution) is at most objective_upper, and for every function of the RKHS and every allowed "
     "intercept, J is at least objective_lower and at most gap_bound below J(solution)"
 )
-_WITH_FORMULA = "the kernel is PSD and its values are bounded inside Coq, so nothing is assumed"
+_WITH_FORMULA = "Coq proves the kernel PSD and bounds its values, so nothing is assumed about it"
 _WITH_TABLE = (
     "the theorem assumes that the kernel is PSD and that its values lie in the file's table, "
     "which Arb computed"
@@ -42,7 +42,9 @@ def assumptions(stored: Certificate) -> str:
     return _WITH_FORMULA if coq_terms.knows_kernel(stored.problem.kernel) else _WITH_TABLE
 
 
-def check_file_name(path: FilePath) -> None:
+def check_request(stored: Certificate, path: FilePath) -> None:
+    """The refusals that should not wait for a long verification."""
+    coq_cost.check_rows(stored.problem)
     if not re.fullmatch(r"[A-Za-z][A-Za-z0-9_]*\.v", Path(path).name):
         raise InputError(
             f"cannot write {path} for Coq: the name must be a letter, then letters, digits or "
@@ -57,7 +59,7 @@ def coq_file(stored: Certificate) -> str:
     header = (
         f"Written by rkhs-ref {__version__}. Run coqc on this file; it needs only Coq's standard "
         "library. If coqc succeeds, it has proved the theorem certificate_holds at the end, about "
-        f"the numbers written there: {_CLAIM}. As for the kernel, {assumptions(stored)}. "
+        f"the numbers written there: {_CLAIM}. In this file, {assumptions(stored)}. "
         "The axioms that coqc prints are those of the standard library's real numbers."
     )
     comment = textwrap.fill(header, 96, initial_indent="(** ", subsequent_indent="    ")

@@ -3,7 +3,7 @@
 import re
 
 import pytest
-from coq_toolchain import modules
+from coq_toolchain import DECLARATION, declarations, modules
 
 from rkhs_ref.interop import coq_sources
 
@@ -13,11 +13,6 @@ REAL_NUMBER_AXIOMS = {
     "functional_extensionality_dep": "FunctionalExtensionality",
     "classic": "Classical_Prop",
 }
-DECLARATION = re.compile(
-    r"^\s*(?:Local |Global |Program )*(?:Theorem|Lemma|Corollary|Proposition|Fact|Remark|Example"
-    r"|Definition|Fixpoint|Instance|Axiom|Parameter|Conjecture) +([\w']+)",
-    re.MULTILINE,
-)
 
 
 def unexpected_assumptions(coq, names, preamble=""):
@@ -33,11 +28,7 @@ def unexpected_assumptions(coq, names, preamble=""):
 
 
 def test_every_theorem_rests_on_the_real_numbers_alone(coq):
-    names = [
-        f"RKHS.{module}.{name}"
-        for module in modules()
-        for name in DECLARATION.findall(coq_sources.source(module))
-    ]
+    names = [f"RKHS.{name}" for name in declarations()]
     assert "RKHS.GapChecker.check_gap_sound" in names
     assert unexpected_assumptions(coq, names) == set()
 

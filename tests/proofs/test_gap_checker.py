@@ -2,7 +2,7 @@
 
 import itertools
 import math
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from fractions import Fraction
 
 import mpmath
@@ -13,7 +13,6 @@ from rkhs_ref.arithmetic.basis import EXACT
 from rkhs_ref.arithmetic.exact import Bounds, objects, round_down, round_up, to_fmpq
 from rkhs_ref.certify.gap import certify_gap
 from rkhs_ref.interop import coq_terms
-from rkhs_ref.interop.certificate import Certificate
 from rkhs_ref.interop.coq import theorem
 from rkhs_ref.interop.coq_terms import number
 
@@ -32,6 +31,17 @@ RATIONAL_KERNELS = [
 ]
 
 
+@dataclass(frozen=True)
+class Unvalidated:
+    """A certificate's fields. They may be fractions or nonsense, which is for Coq to judge."""
+
+    problem: rk.Problem
+    coef: list
+    intercept: float
+    objective: Bounds
+    gap: float
+
+
 def random_problem(rng, kernel, loss, intercept, n):
     X = rng.integers(-16, 17, (n, 2)) / 8
     y = rng.choice([-1.0, 1.0], n) if loss == rk.Hinge() else rng.integers(-12, 13, n) / 4
@@ -41,7 +51,7 @@ def random_problem(rng, kernel, loss, intercept, n):
 
 def certificate_of(solution):
     parts = solution.coef, solution.intercept, solution.objective, solution.gap
-    return Certificate(solution.problem, *parts, columns=None)
+    return Unvalidated(solution.problem, *parts)
 
 
 def arguments(stored):
@@ -55,7 +65,7 @@ def exact_certificate(problem, coef, intercept):
     """The tightest bounds that these coefficients prove, as fractions."""
     found = certify_gap(problem, objects(list(map(to_fmpq, coef)), (len(coef),)), intercept, EXACT)
     assert found.primal.width == found.dual.width == found.gap.width == 0
-    return Certificate(problem, coef, intercept, found.objective, found.gap.upper, None)
+    return Unvalidated(problem, coef, intercept, found.objective, found.gap.upper)
 
 
 def test_pythons_exact_gap_equals_coqs(coq):

@@ -8,17 +8,17 @@ from pathlib import Path
 import coq_toolchain
 import pytest
 
-AUDIT = f"{Path(__file__).with_name('test_axioms.py')}"
+AUDIT = Path(__file__).with_name("test_axioms.py")
 
 
-def run_with_empty_path(folder, *options):
-    command = [sys.executable, "-m", "pytest", AUDIT, f"--basetemp={folder / 'temp'}", *options]
-    environment = os.environ | {"PATH": str(folder), "PYTEST_ADDOPTS": "-p no:cacheprovider"}
+def run_with_empty_path(folder, required, *options):
+    command = [sys.executable, "-m", "pytest", "-p", "no:cacheprovider", AUDIT, *options]
+    environment = os.environ | {"PATH": str(folder), "RKHS_REF_REQUIRE_COQ": required}
     return subprocess.run(command, env=environment, capture_output=True, text=True)
 
 
 def test_the_rest_passes_and_the_last_line_says_so(tmp_path):
-    result = run_with_empty_path(tmp_path, "-n", "1")
+    result = run_with_empty_path(tmp_path, "0", "-n", "1")
     *_, summary, last = result.stdout.splitlines()
     assert result.returncode == 0
     assert "passed, 2 skipped" in summary
@@ -27,7 +27,7 @@ def test_the_rest_passes_and_the_last_line_says_so(tmp_path):
 
 
 def test_it_fails_where_coq_is_required(tmp_path):
-    result = run_with_empty_path(tmp_path, "--require-coq")
+    result = run_with_empty_path(tmp_path, "1")
     assert result.returncode == 1
     assert "The Coq proofs were not checked" in result.stdout
 

@@ -21,18 +21,15 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(arguments: argparse.Namespace) -> Outcome:
     certificate = load_certificate(arguments.certificate)
-    script = None
     if arguments.coq is not None:
-        # This comes first, so that a refusal does not wait for a long check.
-        coq.check_file_name(arguments.coq)
-        script = coq.coq_file(certificate)
+        coq.check_request(certificate, arguments.coq)
     verdict = verify(certificate)
     outcome = Outcome.of(verdict, objective=ends(certificate.objective), gap=certificate.gap)
-    if script is None:
+    if arguments.coq is None:
         return outcome
     if not verdict:
         return outcome.noting(f"{arguments.coq} was not written, as the claim is not proved")
-    write_atomically(arguments.coq, script)
+    write_atomically(arguments.coq, coq.coq_file(certificate))
     return outcome.noting(
         f"wrote {arguments.coq}; Coq has checked nothing until you run coqc on it",
         f"in that file, {coq.assumptions(certificate)}",
