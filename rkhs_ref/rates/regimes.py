@@ -17,6 +17,8 @@ MAX_REGIMES = 32
 class Piece:
     region: Region
     certificate: Certificate
+    # The part of the region in which the search found it.
+    case: Region
 
 
 def split(program: Program, whole: Region) -> tuple[list[Piece], Region | None]:
@@ -107,7 +109,7 @@ def _checked(
         region = region.given(fact)
     for candidate in (shortened(region), region):
         if (requirement := unproved(program, certificate, candidate)) is None:
-            return Piece(candidate, certificate)
+            return Piece(candidate, certificate, case)
     raise TooComplexError(f"a tuning was found, but it could not be proved that {requirement}")
 
 

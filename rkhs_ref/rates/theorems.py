@@ -38,8 +38,7 @@ def lecture_lam(
     n: Quantity, s: Quantity, B: Quantity, K0: Quantity, M: Quantity, delta: Quantity | None
 ) -> Quantity:
     """The best λ for Theorem 1 with A(λ) ≤ B·(Mλ)^(s/2). The rate is n^(−s/(2(1 + s)))."""
-    a, b = lecture.approximation_error(_ONE, s, B, M), uniform_error(_ONE, n, K0, M, delta)
-    return lecture.best_lam(a, b, s)
+    return lecture.best_lam(*_lecture_constants(n, s, B, K0, M, delta), s)
 
 
 @formula
@@ -57,8 +56,7 @@ def lecture_risk(
     n: Quantity, s: Quantity, B: Quantity, K0: Quantity, M: Quantity, delta: Quantity | None
 ) -> Quantity:
     """The bound at `lecture_lam`."""
-    a, b = lecture.approximation_error(_ONE, s, B, M), uniform_error(_ONE, n, K0, M, delta)
-    return lecture.best_bound(a, b, s)
+    return lecture.best_bound(*_lecture_constants(n, s, B, K0, M, delta), s)
 
 
 @formula
@@ -83,6 +81,13 @@ def stability_risk(
 ) -> Quantity:
     """Theorem 2 at its best λ: B·τ^(s/2). The rate is n^(−s/2)."""
     return B * _tau(n, K0, delta) ** (s / 2)
+
+
+def _lecture_constants(
+    n: Quantity, s: Quantity, B: Quantity, K0: Quantity, M: Quantity, delta: Quantity | None
+) -> tuple[Quantity, Quantity]:
+    """a and b in a·λ^(s/2) + b/√λ."""
+    return lecture.approximation_error(_ONE, s, B, M), uniform_error(_ONE, n, K0, M, delta)
 
 
 def _tau(n: Quantity, K0: Quantity, delta: Quantity | None) -> Quantity:

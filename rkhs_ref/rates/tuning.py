@@ -128,7 +128,11 @@ def _no_minimum(bound: Bound, pieces: list[Piece], failure: Region) -> InputErro
             "could not be decided; state an assumption that rules it out"
         )
     if pieces:
-        good = writing.condition(pieces[0].region.conditions, constants)
+        region, case = pieces[0].region, shortened(pieces[0].case)
+        examples = [region, case] if all(map(case.implies, region.conditions)) else [region]
+        good = min(
+            (writing.condition(x.conditions, constants) for x in examples), key=sympy.count_ops
+        )
         return MissingAssumptionError(
             f"an assumption is missing: those given do not rule out {text(bad)}, where no term "
             f"opposes the others and the bound has no best tuning. It has one where {text(good)}"

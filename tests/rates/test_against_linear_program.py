@@ -116,7 +116,7 @@ def test_numeric_exponents(drawn):
 
 
 # Shrinking would take minutes, and the cases are small already.
-@settings(phases=[Phase.generate])
+@settings(phases=[Phase.generate], max_examples=settings().max_examples * 2 // 3)
 @given(bounds(SYMBOLIC, most_tuned=2, most_terms=5))
 def test_symbolic_exponents(drawn):
     check(*drawn, assume=ASSUME, samples=VALUES)

@@ -152,6 +152,7 @@ def test_the_callers_symbols_come_back():
         ("lam^s + 1/(n lam)", "s < 0", NoMinimumError, "lam → oo"),
         ("lam^s + 1/(n lam)", "", MissingAssumptionError, "one where s > 0"),
         ("lam^s + 1/(n lam)", "s >= 0", MissingAssumptionError, r"Eq\(s, 0\)"),
+        ("lam^a + lam^-b/n", "", MissingAssumptionError, r"one where \(a > 0\) & \(b > 0\)"),
         ("C lam + 1/(n lam)", "", MissingAssumptionError, "assume C > 0"),
         ("C^2 lam + 1/(n lam)", "", MissingAssumptionError, "must be positive"),
         ("log(1/d) lam + 1/(n lam)", "d > 0", MissingAssumptionError, "must be positive"),
