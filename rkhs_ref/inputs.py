@@ -8,6 +8,7 @@ from numbers import Rational
 from typing import Any
 
 import numpy as np
+from flint import fmpq
 from numpy.typing import NDArray
 
 from rkhs_ref.arithmetic.arrays import ExactArray, FloatArray, Mask
@@ -18,23 +19,37 @@ from rkhs_ref.errors import InputError
 _LARGEST_SAFE_INTEGER = 2**53
 
 
+class ReadOnlyArrays:
+    """Keeps validated arrays read-only in a copy or a pickle, which NumPy alone does not."""
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        vars(self).update(state)
+        for value in state.values():
+            if isinstance(value, np.ndarray):
+                value.flags.writeable = False
+
+
 def number_array(name: str, value: object) -> NDArray[Any]:
     """`value` as an array with no entry rounded. It may share memory with the caller's."""
-    if np.ma.is_masked(value):
-        raise InputError(f"{name} has masked entries, but every entry must be a number")
     try:
         array = np.asarray(value)
     except ValueError:
         raise InputError(f"{name} is {shown(value)}, but its rows must have one length") from None
+    # NumPy drops a mask, whether it is on the whole array or on the rows in a list.
+    rows = value if isinstance(value, list | tuple) and array.ndim > 1 else [value]
+    if any(map(np.ma.is_masked, rows)):
+        raise InputError(f"{name} has masked entries, but every entry must be a number")
     if array.dtype.kind not in "biufO":
         first = array.ravel()[:1].tolist()
         raise InputError(
             f"{name} has entries of type {array.dtype}, as in {shown(first)}, but must hold real "
             "numbers"
         )
-    # NumPy rounds long integers that share a list with floats.
-    if array is not value and array.dtype == np.float64 and _has_long_entries(array):
-        return np.asarray(value, dtype=object)
+    # Long integers are rounded if they share a list with floats. A data frame rounds them even on
+    # the way to an array of objects, unless its columns are converted first.
+    if not isinstance(value, np.ndarray) and array.dtype == np.float64 and _has_long_entries(array):
+        unrounded = value.astype(object) if hasattr(value, "astype") else value
+        return np.asarray(unrounded, dtype=object)
     return array
 
 
@@ -188,7 +203,7 @@ def _entry_name(name: str, index: tuple[Any, ...]) -> str:
 def _fraction(name: str, index: tuple[int, ...], entry: Any) -> Fraction:
     if isinstance(entry, np.bool_):
         return Fraction(int(entry))
-    if isinstance(entry, Rational):
+    if isinstance(entry, Rational | fmpq):
         return Fraction(int(entry.numerator), int(entry.denominator))
     if not isinstance(entry, float | np.floating | Decimal):
         raise InputError(f"{_entry_name(name, index)} is {shown(entry)}, but must be a real number")

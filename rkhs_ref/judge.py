@@ -9,8 +9,8 @@ from numpy.typing import ArrayLike
 
 from rkhs_ref import inputs
 from rkhs_ref.arithmetic.arrays import ExactArray
-from rkhs_ref.arithmetic.basis import Basis, ladder, weakest
-from rkhs_ref.arithmetic.exact import Bounds
+from rkhs_ref.arithmetic.basis import weakest
+from rkhs_ref.arithmetic.exact import Bounds, tolerance_text
 from rkhs_ref.arithmetic.interval import Interval, outward
 from rkhs_ref.certify.excess import excess, within_tolerance
 from rkhs_ref.certify.gap import CertifiedGap, certify_gap, enclose_objective
@@ -54,12 +54,14 @@ def check_solution(
     intercept = inputs.real("intercept", intercept)
     problem.check_intercept(intercept)
     rtol, atol = problem.tolerance(rtol, atol)
-    claim = problem.qualified(f"J − J* ≤ {rtol:g}·J* + {atol:.3g} for these coefficients")
+    claim = problem.qualified(
+        f"J − J* ≤ {tolerance_text(rtol)}·J* + {tolerance_text(atol)} for these coefficients"
+    )
     workspace = Workspace(problem, memory, executor)
 
     objectives = (
         (bounds, basis)
-        for basis in ladder(problem.distinct_points**2 // 2)
+        for basis in problem.bases
         if (bounds := enclose_objective(problem, exact_coef, intercept, basis, executor))
     )
     objective, basis = next(objectives, (None, None))
@@ -105,8 +107,7 @@ def _references(
             for solution in refinements(problem, *goal, workspace):
                 yield solution.certified
         # An exactly optimal candidate is the one dual point that leaves no gap at all.
-        finest: Basis = ladder(problem.distinct_points**2 // 2)[-1]
-        yield certify_gap(problem, coef, intercept, finest, workspace.executor)
+        yield certify_gap(problem, coef, intercept, problem.bases[-1], workspace.executor)
 
     for certified in attempts():
         if certified and (best is None or certified.objective.width < best.width):

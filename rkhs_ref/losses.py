@@ -30,6 +30,10 @@ class DualForm(Generic[R]):
     epsilon: R | None = None
     curvature: R | None = None
 
+    def __post_init__(self) -> None:
+        if self.epsilon is not None and self.curvature is not None:
+            raise InputError("A loss's dual form has both ε and q, but may have only one of them")
+
     def clip(self, u: R) -> R:
         return u if self.box is None else u.maximum(self.box[0]).minimum(self.box[1])
 

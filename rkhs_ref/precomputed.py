@@ -24,7 +24,7 @@ _EXACT_ROWS = 60
 
 
 @dataclass(frozen=True, init=False, eq=False, repr=False)
-class Precomputed(Kernel):
+class Precomputed(Kernel, inputs.ReadOnlyArrays):
     """k(i, j) = S[i, j] for row numbers i and j, where S = (K + Kᵀ)/2 + shift·diag(K).
 
     A rounded Gram matrix is usually indefinite, and then J has no minimum. So every claim is about
@@ -70,6 +70,16 @@ class Precomputed(Kernel):
     def caveats(self) -> Iterator[str]:
         if self.shift:
             yield f"the Gram matrix is (K + Kᵀ)/2 + {self.shift!r}·diag(K), which is proved PSD"
+
+    def __eq__(self, other: object) -> bool:
+        return self is other or (
+            isinstance(other, Precomputed)
+            and self.shift == other.shift
+            and np.array_equal(self.matrix, other.matrix)
+        )
+
+    def __hash__(self) -> int:
+        return hash((len(self.matrix), self.shift))
 
     def __repr__(self) -> str:
         return f"Precomputed(<{len(self.matrix)} rows>, shift={self.shift!r})"

@@ -9,6 +9,7 @@ from numpy.typing import ArrayLike
 
 from rkhs_ref import inputs
 from rkhs_ref.arithmetic.arrays import FloatArray, distinct_rows
+from rkhs_ref.arithmetic.basis import Basis, ladder
 from rkhs_ref.arithmetic.floats import Floats
 from rkhs_ref.errors import InputError
 from rkhs_ref.kernels.base import Kernel
@@ -19,7 +20,7 @@ _FLOOR = 64 * float(np.finfo(np.float64).eps)
 
 
 @dataclass(frozen=True, init=False, eq=False, repr=False)
-class Problem:
+class Problem(inputs.ReadOnlyArrays):
     """Minimise J(f, b) = Σ wᵢ·loss(yᵢ, f(xᵢ) + b) / Σ wᵢ + λ‖f‖² over the kernel's RKHS.
 
     b is 0 unless `intercept` is true. An integer weight equals a repeated row.
@@ -73,7 +74,13 @@ class Problem:
     def distinct_points(self) -> int:
         return len(distinct_rows(self.X)[0])
 
+    @property
+    def bases(self) -> list[Basis]:
+        """The bases worth trying, in order, for a pass over the Gram matrix."""
+        return ladder(self.distinct_points**2 // 2 * self.kernel.cost_in_arb(self.X.shape[1]))
+
     @cached_property
+    @np.errstate(all="ignore")
     def rounding_floor(self) -> float:
         """The default `atol`: 64·eps·J(0), or 0 if that is outside the range of floats.
 
@@ -84,12 +91,11 @@ class Problem:
         y, shares = self.y[counted], self.weights[counted] / self.weights.max()
         shares /= shares.sum()
         form = self.loss.dual_form(Floats, y)
-        with np.errstate(all="ignore"):
-            centre = float(shares @ y) if self.intercept else 0.0
-            floor = _FLOOR * float(shares @ form.value(Floats(y - centre)).values)
-            shift = Floats.of(_FLOOR * centre)
-            untubed = type(form)(form.box, curvature=form.curvature)
-            floor += float(untubed.value(shift).maximum(untubed.value(-shift)).values.max())
+        centre = float(shares @ y) if self.intercept else 0.0
+        floor = _FLOOR * float(shares @ form.value(Floats(y - centre)).values)
+        shift = Floats.of(_FLOOR * centre)
+        untubed = type(form)(form.box, curvature=form.curvature)
+        floor += float(untubed.value(shift).maximum(untubed.value(-shift)).values.max())
         return floor if np.isfinite(floor) and floor >= np.finfo(np.float64).tiny else 0.0
 
     def tolerance(self, rtol: float, atol: float | None) -> tuple[float, float]:

@@ -29,7 +29,7 @@ MAX_PROJECTION_POINTS = 200
 
 
 @dataclass(frozen=True, init=False, eq=False, repr=False)
-class Function:
+class Function(inputs.ReadOnlyArrays):
     """f = Σ coef[i]·k(X[i], ·). Each `enclose…` method bounds what its namesake computes in floats.
 
     Sums and multiples of functions are kept exactly, so their enclosures hold the exact result;
@@ -97,16 +97,16 @@ class Function:
         self, Z: ArrayLike, *, basis: FirstBasis = "float", executor: Executor | None = None
     ) -> Interval[FloatArray]:
         terms = self.kernel, self.X, self._exact_coef, self._points(Z), inputs.executor(executor)
-        size = len(self.X) * len(terms[3])
+        size = self._cost(len(terms[3]))
         return first_finite(lambda each: expansion_values(each.active, *terms), basis, size)
 
     def enclose_inner(self, other: "Function", *, basis: FirstBasis = "float") -> Interval[float]:
         self._require_same_space(other)
-        size = len(self.X) * len(other.X)
+        size = self._cost(len(other.X))
         return _single(enclose(lambda reals: self._inner(reals, other), basis, size))
 
     def enclose_norm(self, *, basis: FirstBasis = "float") -> Interval[float]:
-        return _single(_non_negative(enclose(self._norm, basis, len(self.X) ** 2)))
+        return _single(_non_negative(enclose(self._norm, basis, self._cost(len(self.X)))))
 
     def enclose_pointwise_bound(
         self, Z: ArrayLike, *, basis: FirstBasis = "float"
@@ -116,7 +116,7 @@ class Function:
         def bound(reals: type[Enclosure]) -> Enclosure:
             return self.kernel.enclosure(Pairs(reals, points)).sqrt() * self._norm(reals)
 
-        return _non_negative(enclose(bound, basis, len(self.X) ** 2))
+        return _non_negative(enclose(bound, basis, self._cost(len(self.X))))
 
     def enclose_projection(self, Z: ArrayLike, at: ArrayLike) -> Interval[FloatArray]:
         """Bounds on the exact projection on span{k(z, ·)}, evaluated at each row of `at`."""
@@ -134,7 +134,10 @@ class Function:
         def norm(sample: FloatArray, coef: Enclosure) -> Enclosure:
             # ‖Pf‖² = ⟨Pf, f⟩. The root of a rational number is taken in Arb.
             squared = (coef * self._values(type(coef), sample)).sum()
-            return (Balls.of(squared.entries) if isinstance(squared, Rationals) else squared).sqrt()
+            if not isinstance(squared, Rationals):
+                return squared.sqrt()
+            with BALL.active():
+                return Balls.of(squared.entries).sqrt()
 
         limit = np.asarray(self.enclose_norm().upper)
         return _single(_non_negative(self._enclose_projected(self._points(Z), norm, limit)))
@@ -180,6 +183,9 @@ class Function:
 
     def _points(self, Z: ArrayLike, name: str = "Z") -> FloatArray:
         return self.kernel.points(name, Z, self.X.shape[1])
+
+    def _cost(self, points: int) -> int:
+        return points * len(self.X) * self.kernel.cost_in_arb(self.X.shape[1])
 
     def _require_same_space(self, other: "Function") -> None:
         inputs.instance("The other function", other, Function, "Function(kernel, X, coef)")

@@ -20,6 +20,7 @@ class Basis:
     name: BasisName
     reals: type[Enclosure]
     # Escalation stops short of a pass over more kernel values than this, about a minute's work.
+    # Each value counts `Kernel.cost_in_arb` times.
     max_values: float
     bits: int | None = None
 

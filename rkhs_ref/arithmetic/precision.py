@@ -1,5 +1,6 @@
 """Arb's working precision."""
 
+import os
 import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -7,6 +8,11 @@ from contextlib import contextmanager
 from flint import ctx
 
 _lock = threading.RLock()
+if hasattr(os, "register_at_fork"):
+    # A worker forked during another thread's turn would wait for that thread for ever.
+    os.register_at_fork(
+        before=_lock.acquire, after_in_parent=_lock.release, after_in_child=_lock.release
+    )
 
 
 @contextmanager

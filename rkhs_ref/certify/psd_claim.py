@@ -5,6 +5,7 @@ from fractions import Fraction
 from functools import cached_property
 
 import numpy as np
+from flint import fmpq
 from scipy.linalg import issymmetric
 
 from rkhs_ref.arithmetic.arrays import ExactArray, FloatArray, IndexArray, Mask, blocks, submatrix
@@ -86,7 +87,7 @@ class PsdClaim:
         """Some j ≠ i with Sᵢⱼ ≠ 0."""
         return next((int(j) for j in np.flatnonzero(self.K[i] != -self.K[:, i]) if j != i), None)
 
-    def scaled(self, index: IndexArray) -> tuple[FloatArray, FloatArray]:
+    def scaled(self, index: IndexArray) -> tuple[FloatArray, ExactArray]:
         """Â and powers of two d, where A = diag(d)·S[index, index]·diag(d) has a diagonal near 1.
 
         Each finite entry has |Â − A| ≤ UNIT·|Â| + SCALING_ERROR, or is on the diagonal and is too
@@ -95,8 +96,8 @@ class PsdClaim:
         if self.K.dtype == object:
             block = self.exact_block(index)
             sizes = [entry.p.bit_length() - entry.q.bit_length() + 1 for entry in block.diagonal()]
-            scale = _inverse_roots(np.array(sizes))
-            return nearest_floats(block * rationals(scale) * rationals(scale)[:, None]), scale
+            scale = objects([fmpq(2) ** -(size >> 1) for size in sizes], index.shape)
+            return nearest_floats(block * scale * scale[:, None]), scale
         block = self.K if len(index) == len(self.K) else submatrix(self.K, index, index)
         scale = _inverse_roots(np.frexp(np.maximum(block.diagonal(), round_down(self.atol)))[1])
         matrix = block * scale

@@ -57,6 +57,10 @@ class Kernel(ABC):
         for part in self.parts:
             yield from part.caveats()
 
+    def cost_in_arb(self, dimension: int) -> int:
+        """Roughly how many of the Gaussian's values Arb computes in the time of one of these."""
+        return max(1, sum(part.cost_in_arb(dimension) for part in self.parts))
+
     def points(self, name: str, value: object, dimension: int | None = None) -> FloatArray:
         """The argument called `name` as validated points of this kernel's domain."""
         X = inputs.points(name, value, dimension)
@@ -83,9 +87,8 @@ class Kernel(ABC):
     ) -> Interval[FloatArray]:
         """Rigorous bounds on each k(x, y). The ball basis is slower, and tight to an ulp."""
         left, right = self._arguments(X, Y)
-        return enclose(
-            lambda reals: self.enclosure(Pairs(reals, left, right)), basis, len(left) * len(right)
-        )
+        size = len(left) * len(right) * self.cost_in_arb(left.shape[1])
+        return enclose(lambda reals: self.enclosure(Pairs(reals, left, right)), basis, size)
 
     def enclosure(self, pairs: Pairs[R]) -> R:
         """The formula's value with one entry for each pair, even where it is a constant."""
@@ -116,6 +119,10 @@ class Kernel(ABC):
     def _arguments(self, X: ArrayLike, Y: ArrayLike | None) -> tuple[FloatArray, FloatArray]:
         left = self.points("X", X)
         return left, left if Y is None else self.points("Y", Y, left.shape[1])
+
+    def _nested_exponent(self) -> int:
+        """The product of the exponents that are applied one upon another."""
+        return max((part._nested_exponent() for part in self.parts), default=1)
 
     def _formula_values(self, pairs: Pairs[R]) -> R:
         with np.errstate(all="ignore"):
@@ -211,7 +218,7 @@ class Power(Kernel):
 
     def __post_init__(self) -> None:
         require_part(self.kernel)
-        most = MAX_DEGREE // _nested_exponent(self.kernel)
+        most = MAX_DEGREE // self.kernel._nested_exponent()
         exponent = inputs.natural("A kernel's exponent", self.exponent, most)
         object.__setattr__(self, "exponent", exponent)
 
@@ -225,10 +232,8 @@ class Power(Kernel):
     def __repr__(self) -> str:
         return f"({self.kernel!r} ** {self.exponent})"
 
-
-def _nested_exponent(kernel: Kernel) -> int:
-    own = max(kernel.exponent, 1) if isinstance(kernel, Power) else 1
-    return own * max(map(_nested_exponent, kernel.parts), default=1)
+    def _nested_exponent(self) -> int:
+        return max(self.exponent, 1) * self.kernel._nested_exponent()
 
 
 def require_part(part: object) -> None:

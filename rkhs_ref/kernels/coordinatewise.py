@@ -25,6 +25,9 @@ class Periodic(Kernel):
 
         return (pairs.total(term) * -2.0).exp()
 
+    def cost_in_arb(self, dimension: int) -> int:
+        return 1 + 3 * dimension // 2
+
 
 @dataclass(frozen=True)
 class ChiSquared(Kernel):
@@ -42,6 +45,9 @@ class ChiSquared(Kernel):
             return difference * self.gamma * (difference / (x + y + pairs.equal(index)).in_range())
 
         return (-pairs.total(term)).exp()
+
+    def cost_in_arb(self, dimension: int) -> int:
+        return 1 + 2 * dimension // 3
 
     def check_domain(self, name: str, X: FloatArray) -> None:
         inputs.require(name, X, X >= 0, "must not be negative for the chi-squared kernel")

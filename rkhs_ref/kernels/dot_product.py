@@ -33,6 +33,9 @@ class Polynomial(Kernel):
     def formula(self, pairs: Pairs[R]) -> R:
         return (pairs.dot() + self.offset) ** self.degree
 
+    def _nested_exponent(self) -> int:
+        return max(self.degree, 1)
+
 
 @dataclass(frozen=True)
 class Cosine(Kernel):

@@ -36,6 +36,9 @@ class Laplacian(Kernel):
     def formula(self, pairs: Pairs[R]) -> R:
         return (-pairs.manhattan_distance(self.length_scale)).exp()
 
+    def cost_in_arb(self, dimension: int) -> int:
+        return 1 + dimension // 6
+
 
 @dataclass(frozen=True)
 class Matern(Kernel):
@@ -64,6 +67,9 @@ class Matern(Kernel):
         # At a small ν the function is too steep at 0 for any error in s, so equality decides.
         same = pairs.equal()
         return (s + same).matern(self.nu) * (1.0 - same) + same
+
+    def cost_in_arb(self, dimension: int) -> int:
+        return 2 if self.nu in (0.5, 1.5, 2.5, math.inf) else 7
 
 
 @dataclass(frozen=True)

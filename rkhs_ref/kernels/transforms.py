@@ -36,6 +36,9 @@ class Rescaled(Kernel):
     def formula(self, pairs: Pairs[R]) -> R:
         return self.kernel.formula(pairs.divided_by(self.scales))
 
+    def cost_in_arb(self, dimension: int) -> int:
+        return self.kernel.cost_in_arb(dimension) * (1 + len(set(self.scales)) // 3)
+
     def check_domain(self, name: str, X: FloatArray) -> None:
         if len(self.scales) not in (1, X.shape[1]):
             raise InputError(

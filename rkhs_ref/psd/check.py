@@ -9,7 +9,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from rkhs_ref import inputs
 from rkhs_ref.arithmetic.arrays import ExactArray
-from rkhs_ref.arithmetic.exact import number_text, to_fmpq, to_fraction
+from rkhs_ref.arithmetic.exact import number_text, to_fmpq, to_fraction, tolerance_text
 from rkhs_ref.certify.psd_claim import PsdClaim
 from rkhs_ref.errors import InputError
 from rkhs_ref.psd.decide import Proof, Refutation, decide
@@ -97,7 +97,7 @@ def _tolerance(name: str, value: float | Fraction) -> Fraction:
 def _claim_text(claim: PsdClaim) -> str:
     if not claim.rtol and not claim.atol:
         return "S = K is exactly symmetric and positive semi-definite"
-    rtol, atol = number_text(claim.rtol, 3), number_text(claim.atol, 3)
+    rtol, atol = tolerance_text(claim.rtol), tolerance_text(claim.atol)
     pair_bound = [f"{rtol}·√(KᵢᵢKⱼⱼ)"] * bool(claim.rtol) + [atol] * bool(claim.atol)
     added = [f"{rtol}·diag(K)"] * bool(claim.rtol) + [f"{atol}·I"] * bool(claim.atol)
     return (

@@ -67,7 +67,7 @@ def decide(claim: PsdClaim, *, exact_tier: bool = True) -> Proof | Refutation | 
         if isinstance(factor, int):
             failed_at = min(failed_at, factor)
             found = search.witnesses(matrix, failed_at) if factor == failed_at else []
-            if refutation := _refutation(claim, index, (v * scale for v in found)):
+            if refutation := _refutation(claim, index, _unscaled(found, scale)):
                 return refutation
         elif residual_is_dominant(matrix, factor):
             return Proof("S − LLᵀ is diagonally dominant for a Cholesky factor L", "float")
@@ -85,17 +85,18 @@ def decide(claim: PsdClaim, *, exact_tier: bool = True) -> Proof | Refutation | 
 
 
 def _decide_near_singular(
-    claim: PsdClaim, index: IndexArray, matrix: FloatArray, scale: FloatArray
+    claim: PsdClaim, index: IndexArray, matrix: FloatArray, scale: ExactArray
 ) -> Proof | Refutation | None:
     def by_eigenvector() -> Refutation | None:
         found = search.eigenvector_witnesses(matrix)
-        return _refutation(claim, index, (v * scale for v in found))
+        return _refutation(claim, index, _unscaled(found, scale))
 
     # A matrix that is not even in the range of floats gets its pivots one at a time.
     usable = np.isfinite(matrix).all() and matrix.diagonal().min() > 0
     elimination = search.Elimination.of(matrix if usable else np.eye(1))
     pivots = len(elimination.reliable_pivots())
     order = index[elimination.by_suspicion()] if usable else index
+    assert np.array_equal(np.sort(order), index), "a proof must cover every row"
     some = order[: elimination.factor.shape[1] + _EXTRA_ROWS]
     if 2 * len(some) < len(order):
         outcome = _decide_exactly(claim, some, pivots)
@@ -165,6 +166,10 @@ def _refutation(
             if negative := claim.negative_value(witness):
                 return Refutation(witness, negative[0], negative[1].name)
     return None
+
+
+def _unscaled(vectors: Iterable[FloatArray], scale: ExactArray) -> Iterator[ExactArray]:
+    return ((rationals(v) if scale.dtype == object else v) * scale for v in vectors)
 
 
 def _roundings(vector: ExactArray) -> Iterator[ExactArray]:
