@@ -2,30 +2,50 @@
 
 import argparse
 import math
+import re
+from itertools import compress
 from typing import NamedTuple
 
 import numpy as np
 
-from rkhs_ref import inputs
+from rkhs_ref.arithmetic.arrays import FloatArray, Mask, distinct_rows
 from rkhs_ref.cli.choices import add_choice, chosen, given_parameters
-from rkhs_ref.cli.outcome import title_notes
 from rkhs_ref.errors import InputError
-from rkhs_ref.interop.columns import Columns
-from rkhs_ref.interop.tables import read_table
+from rkhs_ref.interop.cells import DELIMITERS, TextColumnError, counts_up
+from rkhs_ref.interop.columns import Columns, spread, varying
+from rkhs_ref.interop.tables import Table, listed, read_table
 from rkhs_ref.kernels.catalogue import FAMILIES
-from rkhs_ref.losses import LOSSES
+from rkhs_ref.losses import LOSSES, Hinge
 from rkhs_ref.precomputed import Precomputed
 from rkhs_ref.problem import Problem
+from rkhs_ref.workspace import _BYTES_AN_ENTRY as BYTES_AN_ENTRY
+from rkhs_ref.workspace import DEFAULT_MEMORY
+
+DEFAULT_LAM = 1e-3
+_SIZE = re.compile(r"(\d{1,20}(?:\.\d+)?(?:e\+?\d\d?)?) ?([kmgt]?)b?", re.IGNORECASE)
+_LEAST_MEMORY = 1e6
 
 
 class Posed(NamedTuple):
     problem: Problem
     columns: Columns | None
+    memory: float
     notes: list[str]
+
+
+def add_delimiter_option(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "--delimiter",
+        type=lambda text: DELIMITERS.get(text.lower(), text),
+        choices=DELIMITERS.values(),
+        metavar="NAME",
+        help=f"between cells: {', '.join(DELIMITERS)} (default: found from the file)",
+    )
 
 
 def add_problem_options(parser: argparse.ArgumentParser, rtol: float) -> None:
     parser.add_argument("file", metavar="FILE", help="delimited text with a header, or .npy")
+    add_delimiter_option(parser)
     parser.add_argument("--target", required=True, metavar="COLUMN", help="the column to predict")
     parser.add_argument("--weights", metavar="COLUMN", help="a column of sample weights")
     parser.add_argument(
@@ -34,28 +54,41 @@ def add_problem_options(parser: argparse.ArgumentParser, rtol: float) -> None:
     parser.add_argument(
         "--standardize", action="store_true", help="give each feature mean 0 and variance 1"
     )
-    parser.add_argument("--lam", type=float, default=1e-3, help="λ (default: %(default)s)")
     parser.add_argument("--intercept", action="store_true", help="add an unpenalised constant")
     parser.add_argument("--rtol", type=float, default=rtol, help="default: %(default)s")
     parser.add_argument("--atol", type=float, help="default: the problem's rounding floor")
+    parser.add_argument(
+        "--memory",
+        type=_bytes,
+        metavar="SIZE",
+        help=f"for the Gram matrix, as in 8GB; past it, kernel values are computed again as needed "
+        f"(default: {DEFAULT_MEMORY / 1e9:g}GB, and a table that needs more is refused)",
+    )
     add_choice(parser, "kernel", FAMILIES, "precomputed")
     add_choice(parser, "loss", LOSSES)
 
 
-def pose(arguments: argparse.Namespace) -> Posed:
-    table = read_table(arguments.file, arguments.target)
+def pose(arguments: argparse.Namespace, lam: float) -> Posed:
+    table = read_table(arguments.file, arguments.target, arguments.delimiter)
+    notes = list(table.notes)
     target = table.find(arguments.target)
     weighting = [] if arguments.weights is None else [table.find(arguments.weights)]
-    unused = [target, *weighting, *map(table.find, arguments.drop)]
-    features = [name for name in table.names if name not in unused]
-    if not features:
-        raise InputError(f"{arguments.file} has no column left to predict {target!r} from")
+    features = _features(table, [target, *weighting, *map(table.find, arguments.drop)], notes)
     try:
         values = table.values([*features, target, *weighting])
-    except InputError as error:
-        raise InputError(f"{error}. To leave a whole column out, use --drop") from None
+    except TextColumnError as error:
+        hint = f". To leave it out, add --drop {error.column}"
+        raise InputError(f"{error}{hint * (error.column in map(repr, features))}") from None
     X, y = values[:, : len(features)], values[:, len(features)]
-    weights = inputs.weights(values[:, -1] if weighting else None, len(y))
+    weights = values[:, -1] if weighting else np.ones(len(y))
+    for name in weighting:
+        _require(table, name, weights >= 0, "a weight must not be negative")
+        _require(table, name, np.asarray(weights.any()), "at least one weight must be positive")
+    loss = chosen(arguments, "loss", LOSSES, {})
+    if isinstance(loss, Hinge):
+        _require(table, target, np.abs(y) == 1, "must be 1 or -1 for the hinge loss")
+    if arguments.memory is None:
+        _refuse_if_large(table, values[:, : len(features) + 1])
 
     columns: Columns | None = None
     if arguments.kernel == "precomputed":
@@ -65,17 +98,19 @@ def pose(arguments: argparse.Namespace) -> Posed:
         kernel = Precomputed(X)
         X = kernel.rows
     else:
-        standardizing = Columns.standardizing(target, features, X, weights)
-        columns = standardizing if arguments.standardize else Columns.unchanged(target, features)
-        # The root of the total variance is a typical distance, whatever the data's units.
-        varying = np.ptp(X[weights > 0] / 2, axis=0) > 0
-        spread = math.hypot(*(standardizing.scale / columns.scale)[varying]) or 1.0
-        lengths = {"sigma": spread, "length_scale": spread, "radius": 3 * spread}
+        varies = varying(X, weights)
+        if arguments.standardize:
+            columns = Columns.standardizing(target, features, X, weights)
+            width = math.sqrt(varies.sum()) or 1.0
+            if constant := list(compress(features, ~varies)):
+                notes.append(f"the columns {listed(constant)} are constant, and are only centred")
+        else:
+            columns, width = Columns.unchanged(target, features), spread(X, weights)
+        lengths = {"sigma": width, "length_scale": width, "radius": 3 * width}
         kernel = chosen(arguments, "kernel", FAMILIES, lengths)
         X = columns.apply(X)
-    loss = chosen(arguments, "loss", LOSSES, {})
-    problem = Problem(kernel, X, y, arguments.lam, loss, arguments.intercept, weights)
-    return Posed(problem, columns, title_notes(arguments.file, table.title))
+    problem = Problem(kernel, X, y, lam, loss, arguments.intercept, weights)
+    return Posed(problem, columns, arguments.memory or DEFAULT_MEMORY, notes)
 
 
 def describe(problem: Problem) -> dict[str, object]:
@@ -86,3 +121,48 @@ def describe(problem: Problem) -> dict[str, object]:
         "loss": repr(problem.loss),
         "lam": problem.lam,
     }
+
+
+def _features(table: Table, unused: list[str], notes: list[str]) -> list[str]:
+    features = [name for name in table.names if name not in unused]
+    for name in [name for name in table.unnamed if name in features]:
+        cells = table.cells(name)
+        if any(cells) and not (counts_up(cells, 0) or counts_up(cells, 1)):
+            raise InputError(
+                f"{table.path}, column {name[1:]} has no name. Give it one, or if it only labels "
+                f"the rows, add --drop {name!r}"
+            )
+        features.remove(name)
+        kind = "only numbers the rows" if any(cells) else "is empty"
+        notes.append(f"{table.path}: column {name[1:]} has no name and {kind}, so it was left out")
+    if not features:
+        raise InputError(f"{table.path} has no column left to predict {unused[0]!r} from")
+    return features
+
+
+def _require(table: Table, name: str, holds: Mask, rule: str) -> None:
+    if not holds.all():
+        at = int(np.argmin(holds))
+        raise InputError(
+            f"{table.path}, row {table.lines[at]}, column {name!r} is {table.cells(name)[at]}, "
+            f"but {rule}"
+        )
+
+
+def _refuse_if_large(table: Table, rows: FloatArray) -> None:
+    distinct = len(distinct_rows(rows)[0])
+    if (needed := BYTES_AN_ENTRY * distinct**2) > DEFAULT_MEMORY:
+        raise InputError(
+            f"{table.path} has {distinct} distinct rows, whose Gram matrix needs "
+            f"{math.ceil(needed / 1e8) / 10:g}GB, but the default allows "
+            f"{DEFAULT_MEMORY / 1e9:g}GB. Use fewer rows, or give --memory: with less than is "
+            "needed the work goes on in blocks, and can take hours"
+        )
+
+
+def _bytes(text: str) -> float:
+    match = _SIZE.fullmatch(text.strip())
+    size = float(match[1]) * 1000.0 ** " kmgt".index(match[2].lower() or " ") if match else 0.0
+    if size < _LEAST_MEMORY:
+        raise argparse.ArgumentTypeError(f"{text!r} must be a size of at least 1MB, as in 8GB")
+    return size

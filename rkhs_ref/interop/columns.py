@@ -1,11 +1,12 @@
 """How a problem's X and y were made from a table."""
 
+import math
 from dataclasses import dataclass
 from typing import Self
 
 import numpy as np
 
-from rkhs_ref.arithmetic.arrays import FloatArray
+from rkhs_ref.arithmetic.arrays import FloatArray, Mask
 
 
 @dataclass(frozen=True, eq=False)
@@ -39,3 +40,15 @@ class Columns:
     def apply(self, values: FloatArray) -> FloatArray:
         with np.errstate(over="ignore"):
             return (values - self.centre) / self.scale
+
+
+def varying(values: FloatArray, weights: FloatArray) -> Mask:
+    """Which columns take more than one value in the rows that count."""
+    counted = values[weights > 0]
+    return np.asarray((counted != counted[0]).any(axis=0))
+
+
+def spread(values: FloatArray, weights: FloatArray) -> float:
+    """The root of the total variance: a typical distance, whatever the data's units."""
+    deviations = Columns.standardizing("", [], values, weights).scale
+    return math.hypot(*deviations[varying(values, weights)]) or 1.0

@@ -2,6 +2,7 @@
 
 import os
 import secrets
+import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -10,6 +11,8 @@ from typing import TypeAlias
 from rkhs_ref.errors import InputError
 
 FilePath: TypeAlias = str | os.PathLike[str]
+
+SAVE_AS_TEXT = 'save it as UTF-8 (in a spreadsheet, as "CSV UTF-8")'
 
 
 @contextmanager
@@ -25,19 +28,21 @@ def read_text(path: FilePath) -> str:
         try:
             return Path(path).read_text(encoding="utf-8-sig")
         except UnicodeDecodeError as error:
-            raise InputError(
-                f"{path} is not UTF-8 text (byte {error.start}); save it as UTF-8"
-            ) from None
+            line = len(error.object[: error.start + 1].splitlines())
+            raise InputError(f"{path}, row {line} is not UTF-8 text; {SAVE_AS_TEXT}") from None
 
 
-def check_destination(path: FilePath) -> Path:
-    """Where a write to `path` lands. Callers ask before long work, too."""
+def check_destination(path: FilePath, *sources: FilePath) -> Path:
+    """Where a write to `path` lands, which must be none of `sources`. Ask before long work, too."""
     with naming_failures("write", path):
         destination = Path(path).resolve()
         if not destination.parent.is_dir():
             raise InputError(f"cannot write {path}: its folder does not exist")
         if destination.exists() and not destination.is_file():
             raise InputError(f"cannot write {path}: it is not a regular file")
+        for source in sources:
+            if destination.exists() and Path(source).exists() and destination.samefile(source):
+                raise InputError(f"cannot write {path}: it would overwrite the input {source}")
     return destination
 
 
@@ -48,6 +53,8 @@ def write_atomically(path: FilePath, text: str) -> None:
     with naming_failures("write", path):
         try:
             with draft.open("x", encoding="utf-8") as file:
+                if destination.exists():
+                    shutil.copymode(destination, draft)
                 file.write(text)
                 file.flush()
                 os.fsync(file.fileno())

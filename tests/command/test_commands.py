@@ -9,6 +9,7 @@ import pytest
 
 import rkhs_ref as rk
 from rkhs_ref.cli.main import main
+from rkhs_ref.cross_validation import cross_validate
 
 RANDOM = np.random.default_rng(0)
 X = RANDOM.normal(size=(30, 2)) * [1, 50] + [0, 200]
@@ -124,12 +125,18 @@ def test_a_refutation_that_printing_could_explain_says_so(run):
         ("fit . --target y", "cannot read ."),
         ("fit data.csv --target y", "has no column 'y'"),
         (f"fit {FIT} --lam 0", "lam is 0.0, but must be positive"),
-        (f"fit {FIT} --lam x", "--lam: invalid float value: 'x'"),
+        (f"fit {FIT} --lam x", "'x' must be a number, or cv"),
         (f"fit {FIT} --sigma nan", "sigma is nan"),
         (f"fit {FIT} --kernel linear", "--sigma is for --kernel gaussian"),
         (f"fit {FIT} --loss hinge", "must be 1 or -1"),
         (f"fit {FIT} --drop a --drop b", "no column left"),
-        (f"fit {FIT} --out data.csv", "must not be the data file"),
+        (f"fit {FIT} --out data.csv", "would overwrite the input"),
+        (f"fit {FIT} --folds 3", "add --lam cv"),
+        (f"fit {FIT} --lam cv --folds 31", "at most the 30 rows"),
+        (f"fit {FIT} --memory 8", "at least 1MB"),
+        (f"fit {FIT} --delimiter x", "invalid choice"),
+        (f"fit {FIT} --weights a", "column 'a' is -0.5"),
+        (f"fit {FIT} --weights rating", "cannot serve twice"),
         (f"fit {FIT} --out no/fit.json", "its folder does not exist"),
         (f"fit {FIT} --out .", "not a regular file"),
         ("fit data.csv --target rating --kernel polynomial --degree 1.5", "whole number"),
@@ -159,3 +166,111 @@ def test_as_a_program_on_an_ascii_console(line, expected):
     command = [sys.executable, "-m", "rkhs_ref", *line.split()]
     environment = os.environ | {"PYTHONIOENCODING": "ascii"}
     assert expected in subprocess.check_output(command, text=True, env=environment)
+
+
+def test_fit_chooses_lam_by_cross_validation(run):
+    status, fit = run(f"fit {FIT} --lam CV --lams 1 0.01 1e-4 --folds 3 --seed 4 --out fit.json")
+    problem = rk.Problem(rk.Gaussian(2), X, Y)
+    expected = cross_validate(problem, [1, 0.01, 1e-4], folds=3, seed=4, standardize=True)
+    assert fit["cross_validation"]["losses"] == pytest.approx(expected.losses, rel=1e-3)
+    assert (status, rk.load_certificate("fit.json").problem.lam) == (0, expected.lam)
+
+
+def test_a_table_past_the_default_memory_is_refused_unless_memory_is_given(run, monkeypatch):
+    np.save("long.npy", np.c_[np.arange(13_000), np.ones(13_000)])
+    for line in ("fit long.npy", "check-solution long.npy coef.txt"):
+        assert (
+            "13000 distinct rows, whose Gram matrix needs 3.4GB"
+            in (run(f"{line} --target 1")[1]["error"])
+        )
+    np.save("repeats.npy", np.c_[np.arange(13_000) % 9, np.ones(13_000)])
+    assert run("fit repeats.npy --target 1")[0] == 0
+    monkeypatch.setattr("rkhs_ref.cli.problem_options.DEFAULT_MEMORY", 100)
+    assert (run(f"fit {FIT}")[0], run(f"fit {FIT} --memory 1.5GB")[0]) == (2, 0)
+
+
+@pytest.mark.parametrize(
+    ("text", "options", "said"),
+    [
+        (
+            "id,x,y\nA,1,2\nB,2,3\n",
+            "",
+            "no cell of that column is one. To leave it out, add --drop 'id'",
+        ),
+        ("x,y\n1,2\n?,3\n", "", "column 'x' is '?', but must be a finite number"),
+        ("x,y\n1,a\n2,b\n", "", "no cell of that column is one"),
+        (",x,y\n7,1,2\n3,2,3\n", "", "add --drop '#1'"),
+        (",x,y\n0,1,2\n1,2,3\n", "", "only numbers the rows, so it was left out"),
+        (",x,y\n,1,2\n,2,3\n", "", "is empty, so it was left out"),
+        ("c,x,y\n5,1,2\n5,2,3\n", "--standardize", "['c'] are constant, and are only centred"),
+    ],
+)
+def test_what_is_said_of_a_column(run, text, options, said):
+    Path("t.csv").write_text(text)
+    status, fit = run(f"fit t.csv --target y {options}")
+    assert (fit["error"] if status else fit["notes"][0]).endswith(said)
+
+
+def test_predict_matches_names_and_applies_the_stored_standardisation(run, capsys):
+    run(f"fit {FIT} --intercept --out fit.json")
+    Path("new.csv").write_text('New\nB;who;A;junk\n210;"Lee; J";0,5;x\n\n150;Bo;-1;\n')
+    status, found = run("predict fit.json new.csv --band --keep WHO --out out.csv")
+    exact = rk.solve(rk.Problem(rk.Gaussian(2), STANDARD, Y, intercept=True), 1e-12)
+    expected = exact.predict(([[0.5, 210], [-1, 150]] - X.mean(axis=0)) / X.std(axis=0))
+    columns = found["columns"]
+    assert (status, columns["row"], columns["who"]) == (0, [3, 5], ["Lee; J", "Bo"])
+    assert columns["prediction"] == pytest.approx(expected, abs=1e-5)
+    assert columns["level"] == np.round(expected).tolist()
+    assert expected in rk.Interval(np.array(columns["lower"]), np.array(columns["upper"]))
+    assert max(np.subtract(columns["upper"], columns["lower"])) < 0.01
+    assert "['junk'] were ignored" in found["notes"][1]
+    assert "not checked" in found["notes"][-1]
+    main(["predict", "fit.json", "new.csv", "--band", "--keep", "who"])
+    assert capsys.readouterr().out == Path("out.csv").read_text()
+    assert Path("out.csv").read_text().startswith("row,who,prediction,level,lower,upper\n3,Lee; J,")
+
+
+def test_predict_s_band_does_not_trust_the_stored_gap(run):
+    run(f"fit {FIT} --out fit.json")
+    honest = run("predict fit.json data.csv")[1]
+    errors = np.abs(honest["columns"]["prediction"] - Y)
+    assert honest["mean_absolute_error"]["prediction"] == pytest.approx(errors.mean())
+    stored = json.loads(Path("fit.json").read_text())
+    stored["coef"] = ["0x0p+0"] * 30
+    Path("fit.json").write_text(json.dumps(stored))
+    columns = run("predict fit.json data.csv --band")[1]["columns"]
+    band = rk.Interval(np.array(columns["lower"]), np.array(columns["upper"]))
+    assert not any(columns["prediction"])
+    assert np.array(honest["columns"]["prediction"]) in band
+
+
+@pytest.mark.parametrize(
+    ("y", "levels"), [([-1, 1, 1], [-1, 1, 1]), ([0.5, 1, 4.5], [0.5, 1, 4.5]), ([0.1, 1, 2], None)]
+)
+def test_predict_gives_levels_only_for_ratings_and_numbers_unnamed_columns(run, y, levels):
+    points = np.array([[0.0], [5], [10]])
+    rk.save_certificate(rk.solve(rk.Problem(rk.Gaussian(), points, y)), "fit.json")
+    np.save("new.npy", points)
+    assert run("predict fit.json new.npy")[1]["columns"].get("level") == levels
+    np.save("new.npy", np.c_[points, points])
+    assert "names no columns" in run("predict fit.json new.npy")[1]["error"]
+
+
+@pytest.mark.parametrize(
+    ("text", "options", "message"),
+    [
+        ("a,c\n1,2\n", "", "has no column 'b'"),
+        ("a,b\n1,\n", "", "row 2, column 'b' is empty"),
+        ("a,b\n1.79e308,2\n", "", "row 2, column 'a' is too large"),
+        ("a,b,level\n1,2,3\n", "--keep level", "its own column of that name"),
+        ("a,b\n1,2\n", "--out ./new.csv", "would overwrite the input new.csv"),
+        ("a,b\n1,2\n", "--out link.json", "would overwrite the input fit.json"),
+    ],
+)
+def test_predict_refuses_and_leaves_its_files_alone(run, text, options, message):
+    run(f"fit {FIT} --out fit.json")
+    Path("link.json").symlink_to("fit.json")
+    Path("new.csv").write_text(text)
+    before = {path: path.read_bytes() for path in Path().iterdir()}
+    assert message in run(f"predict fit.json new.csv --out out.csv {options}")[1]["error"]
+    assert {path: path.read_bytes() for path in Path().iterdir()} == before

@@ -31,6 +31,9 @@ SAVED_AS = {
     "decimal commas": CLEAN.replace(",", ";").replace(".", ","),
     "quoted": '"' + CLEAN.strip().replace(",", '","').replace("\n", '"\n"') + '"',
     "minus sign": CLEAN.replace("-", "−"),
+    "savetxt": "# " + CLEAN,
+    "savetxt with spaces": "# " + CLEAN.replace(",", " "),
+    "title over decimal commas": "Trial 7, May\n" + CLEAN.replace(",", "; ").replace(".", ","),
     "capitals": CLEAN.upper(),
 }
 
@@ -67,11 +70,13 @@ def test_every_form_gives_the_clean_result(saved, form):
         (CLEAN.replace("31", "1e999"), "row 2, column 'age' is 1e999, but must be within"),
         (CLEAN.replace("31", "3_1"), "row 2, column 'age' is '3_1'"),
         (CLEAN.replace("31", "1/2"), "row 2, column 'age' is '1/2'"),
-        (CLEAN.replace(",2\n", "\n"), "row 3, column 'rating' is empty"),
+        (CLEAN.replace(",2\n", "\n"), "row 3 has 2 cells.*column 'rating' or one before it"),
+        ('x,rating,note\n1,2,"odd\n3,4,ok\n5,6,ok\n', "row 2 opens a quotation mark"),
+        ('x,note,rating\n1,",2\n3,",4\n5,ok,6\n', "row 2 opens a quotation mark"),
+        (CLEAN.replace("28", "é").encode("cp1252"), "row 4 is not UTF-8"),
         (CLEAN.replace("1200", "1,200"), "row 4 has 4 cells, but the header in row 1 has 3"),
         (CLEAN + "total,104,3\n", "row 5, column 'dose' is 'total'"),
         (CLEAN.replace("\n", "\nmg,years,stars\n", 1), "row 2, column 'dose' is 'mg'"),
-        (CLEAN.replace("dose", ""), "column 1 has no name"),
         (CLEAN.replace("dose", "age"), "names the column 'age' twice"),
         (CLEAN.replace("rating", "stars"), r"no column 'rating'; row 1 names \['dose', 'age'"),
         (CLEAN.split("\n", 1)[1], "has no header"),
@@ -99,8 +104,49 @@ def test_a_column_that_is_not_used_may_hold_text(saved):
 
 
 def test_a_title_is_reported(saved):
-    assert read_table(saved("Trial\n\n" + CLEAN), "rating").title == [1]
-    assert read_matrix(saved("Trial\n\n" + CLEAN)).title == [1, 3]
+    assert "rows [1] was" in read_table(saved("Trial\n\n" + CLEAN), "rating").notes[0]
+    assert "rows [1, 3] was" in read_matrix(saved("Trial\n\n" + CLEAN)).notes[0]
+
+
+def test_a_second_header_does_not_turn_the_rows_above_it_into_a_title(saved):
+    with pytest.raises(InputError, match="row 3, column 'rating' is 'rating'"):
+        read_table(saved("name,rating\nLee,1\n" * 2), "rating").values(["rating"])
+
+
+def test_a_missing_cell_does_not_shift_the_others_into_an_unused_column(saved):
+    with pytest.raises(InputError, match="row 3 has 2 cells"):
+        read_table(saved("x rating age\n1 2 30\n2 40 \n3 4 50\n5 6 70\n"), "rating")
+
+
+def test_a_quoted_cell_may_span_lines(saved):
+    table = read_table(saved('x,rating,note\n1,2,"dry,\nsharp"\n3,4,\n5,6,a\n7,8,b\n'), "rating")
+    assert (table.lines, table.cells("note")[0]) == ([2, 4, 5, 6], "dry,\nsharp")
+
+
+def test_a_single_column_takes_a_delimiter_and_reports_empty_rows(saved):
+    table = read_table(saved("body mass\n1,5\n\n2,25\n"), "Body  Mass", ";")
+    assert table.values(["body mass"]).tolist() == [[1.5], [2.25]]
+    assert "1 empty rows" in table.notes[0]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        ",0,1\n0,2,1\n1,1,3\n",
+        '"","V1","V2"\n"1",2,1\n"2",1,3\n',
+        "0,1\n2,1\n1,3\n",
+        ";a;b\na;2;1\nb;1;3\n",
+    ],
+)
+def test_a_matrix_saved_from_a_data_frame_loses_its_labels_and_says_so(saved, text):
+    matrix = read_matrix(saved(text))
+    assert (matrix.values.tolist(), bool(matrix.notes)) == ([[2, 1], [1, 3]], True)
+
+
+@pytest.mark.parametrize("text", [",0\n0,1\n", ",1,2\n1,5,0\n2,0,5\n", ",,1\n0,1,0\n1,0,1\n"])
+def test_a_missing_corner_is_not_taken_for_labels(saved, text):
+    with pytest.raises(InputError, match="row 1, column 1 is empty"):
+        read_matrix(saved(text))
 
 
 def test_npy_columns_are_numbered_and_objects_are_never_unpickled(tmp_path):

@@ -5,13 +5,16 @@ import math
 
 from rkhs_ref.arithmetic.exact import nearest_float
 from rkhs_ref.arithmetic.interval import text_above
-from rkhs_ref.cli.outcome import Outcome, title_notes
+from rkhs_ref.cli.outcome import Outcome
+from rkhs_ref.cli.problem_options import add_delimiter_option
+from rkhs_ref.errors import InputError
 from rkhs_ref.interop.matrices import read_matrix
 from rkhs_ref.psd.check import check_psd
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("file", metavar="FILE", help="a square matrix as delimited text or .npy")
+    add_delimiter_option(parser)
     parser.add_argument(
         "--rtol",
         type=float,
@@ -22,9 +25,12 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> Outcome:
-    matrix = read_matrix(arguments.file, as_written=arguments.rtol == 0)
+    matrix = read_matrix(arguments.file, arguments.delimiter, as_written=arguments.rtol == 0)
+    notes = matrix.notes
+    if len(shape := matrix.values.shape) != 2 or shape[0] != shape[1]:
+        fault = f"{arguments.file} has shape {shape}, but must be a square matrix"
+        raise InputError("; ".join([fault, *notes]))
     verdict = check_psd(matrix.values, arguments.rtol, arguments.atol)
-    notes = title_notes(arguments.file, matrix.title)
     if verdict.status == "refuted" and 0 < (error := matrix.print_error()) < math.inf:
         # Twice the error also covers the difference between two mirrored entries.
         wider = text_above(arguments.atol + 2 * error, 1)

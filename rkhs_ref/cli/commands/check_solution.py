@@ -2,8 +2,8 @@
 
 import argparse
 
-from rkhs_ref.cli.outcome import Outcome, ends, title_notes
-from rkhs_ref.cli.problem_options import add_problem_options, describe, pose
+from rkhs_ref.cli.outcome import Outcome, ends
+from rkhs_ref.cli.problem_options import DEFAULT_LAM, add_problem_options, describe, pose
 from rkhs_ref.errors import InputError
 from rkhs_ref.interop.matrices import read_vector
 from rkhs_ref.judge import check_solution
@@ -11,6 +11,7 @@ from rkhs_ref.judge import check_solution
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     add_problem_options(parser, rtol=1e-6)
+    parser.add_argument("--lam", type=float, default=DEFAULT_LAM, help="λ (default: %(default)s)")
     parser.add_argument(
         "coefficients",
         metavar="COEFFICIENTS",
@@ -19,9 +20,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> Outcome:
-    problem, _, notes = pose(arguments)
-    vector, rows = read_vector(arguments.coefficients), len(problem.y)
-    headings = title_notes(arguments.coefficients, vector.title)
+    problem, _, memory, notes = pose(arguments, arguments.lam)
+    vector, rows = read_vector(arguments.coefficients, arguments.delimiter), len(problem.y)
+    headings = vector.notes
     if len(vector.values) != rows + problem.intercept:
         raise InputError(
             f"{arguments.coefficients} has {len(vector.values)} numbers, but must have one for "
@@ -30,7 +31,7 @@ def run(arguments: argparse.Namespace) -> Outcome:
         )
     intercept = vector.values[-1] if problem.intercept else 0.0
     verdict = check_solution(
-        problem, vector.values[:rows], intercept, arguments.rtol, arguments.atol
+        problem, vector.values[:rows], intercept, arguments.rtol, arguments.atol, memory=memory
     )
     bounds = {name: ends(getattr(verdict, name)) for name in ("objective", "minimum", "excess")}
     return Outcome.of(verdict, **bounds, **describe(problem)).noting(

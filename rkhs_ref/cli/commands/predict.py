@@ -1,0 +1,113 @@
+"""Apply a saved fit to the rows of a table. This does not verify the certificate."""
+
+import argparse
+import csv
+import io
+import sys
+from typing import Any
+
+import numpy as np
+
+from rkhs_ref.arithmetic.arrays import FloatArray
+from rkhs_ref.cli.outcome import Outcome
+from rkhs_ref.cli.problem_options import add_delimiter_option
+from rkhs_ref.errors import InputError
+from rkhs_ref.interop.certificate import load_certificate
+from rkhs_ref.interop.columns import Columns
+from rkhs_ref.interop.files import check_destination, write_atomically
+from rkhs_ref.interop.saved_fit import SavedFit
+from rkhs_ref.interop.tables import Table, listed, read_table
+from rkhs_ref.ordinal import mean_absolute_error
+from rkhs_ref.precomputed import Precomputed
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("certificate", metavar="CERTIFICATE", help="a file from fit --out")
+    parser.add_argument("file", metavar="FILE", help="delimited text with a header, or .npy")
+    add_delimiter_option(parser)
+    parser.add_argument("--out", metavar="CSV", help="write here, and not to standard output")
+    parser.add_argument(
+        "--keep",
+        action="append",
+        default=[],
+        metavar="COLUMN",
+        help="copy this column, such as an identifier, to the output; repeatable",
+    )
+    parser.add_argument(
+        "--band",
+        action="store_true",
+        help="add proved bounds on the exact minimiser's prediction (not a confidence interval)",
+    )
+
+
+def run(arguments: argparse.Namespace) -> Outcome:
+    if arguments.out is not None:
+        check_destination(arguments.out, arguments.certificate, arguments.file)
+    certificate = load_certificate(arguments.certificate)
+    fit, problem = SavedFit(certificate), certificate.problem
+    if isinstance(problem.kernel, Precomputed):
+        raise InputError(
+            f"{arguments.certificate} has a precomputed kernel, which has no values at new rows"
+        )
+    numbered = [str(index) for index in range(problem.X.shape[1])]
+    columns = certificate.columns or Columns.unchanged("", numbered)
+    table = read_table(arguments.file, columns.features[0], arguments.delimiter)
+    if certificate.columns is None and table.names != numbered:
+        raise InputError(
+            f"{arguments.certificate} names no columns, so those of {table.path} must be "
+            f"{listed(numbered)}, but they are {listed(table.names)}"
+        )
+    Z = columns.apply(table.values(columns.features))
+    for row, column in np.argwhere(~np.isfinite(Z))[:1]:
+        raise InputError(
+            f"{table.path}, row {table.lines[row]}, column {columns.features[column]!r} is too "
+            "large to standardise"
+        )
+    kept = {table.find(name): table.cells(name) for name in arguments.keep}
+
+    results = {"prediction": fit.predict(Z)}
+    if (levels := fit.nearest_levels(results["prediction"])) is not None:
+        results["level"] = levels
+    if arguments.band:
+        results["lower"], results["upper"] = fit.band(Z)
+    output: dict[str, list[Any]] = {"row": table.lines}
+    output |= {name: values.tolist() for name, values in results.items()}
+    if clash := [name for name in kept if name in output]:
+        raise InputError(f"--keep is {clash[0]!r}, but the output has its own column of that name")
+    output = {"row": table.lines} | kept | output
+
+    errors = _errors(table, columns.target, results) if certificate.columns else {}
+    used = {*map(table.find, columns.features), *kept}
+    used |= {table.find(columns.target)} if errors else set()
+    notes = list(table.notes)
+    if ignored := [name for name in table.names if name not in used]:
+        notes.append(f"{table.path}: the columns {listed(ignored)} were ignored")
+    if errors:
+        figures = " and ".join(f"{error:.4g} for the {name}s" for name, error in errors.items())
+        notes.append(f"the mean absolute error against {columns.target!r} is {figures}")
+    notes.append("the certificate's claim was not checked; rkhs-ref verify does that")
+
+    fields = {"rows": len(Z), "columns": output, "mean_absolute_error": errors or None}
+    if arguments.out is not None:
+        write_atomically(arguments.out, _csv(output))
+        return Outcome("passed", f"wrote {len(Z)} rows to {arguments.out}", fields).noting(*notes)
+    # Standard output holds the table alone, so that it can be piped.
+    print(*(f"rkhs-ref: note: {note}" for note in notes), sep="\n", file=sys.stderr)
+    return Outcome("passed", _csv(output).removesuffix("\n"), fields | {"notes": notes})
+
+
+def _errors(table: Table, target: str, results: dict[str, FloatArray]) -> dict[str, float]:
+    """Against the target, if the table has it in every row."""
+    try:
+        y = table.values([target])[:, 0]
+        scored = [name for name in ("prediction", "level") if name in results]
+        return {name: mean_absolute_error(y, results[name]) for name in scored}
+    except InputError:
+        return {}
+
+
+def _csv(columns: dict[str, list[Any]]) -> str:
+    text = io.StringIO()
+    writer = csv.writer(text, lineterminator="\n")
+    writer.writerows([list(columns), *zip(*columns.values(), strict=True)])
+    return text.getvalue()

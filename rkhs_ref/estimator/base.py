@@ -1,0 +1,100 @@
+"""What both estimators share: the one subclass of scikit-learn's untyped classes."""
+
+import warnings
+from typing import Any, Self
+
+import numpy as np
+from numpy.typing import ArrayLike
+from sklearn.base import BaseEstimator, RegressorMixin
+from sklearn.exceptions import ConvergenceWarning
+from sklearn.utils.validation import check_array, check_is_fitted, validate_data
+
+from rkhs_ref import inputs
+from rkhs_ref.arithmetic.arrays import FloatArray
+from rkhs_ref.arithmetic.interval import Interval
+from rkhs_ref.errors import InputError
+from rkhs_ref.estimator.parameters import nested_parameters, split, with_parameters
+from rkhs_ref.interop.certificate import Certificate
+from rkhs_ref.interop.columns import spread
+from rkhs_ref.kernels.base import Kernel
+from rkhs_ref.kernels.radial import Gaussian
+from rkhs_ref.losses import Absolute, Loss
+from rkhs_ref.problem import Problem
+from rkhs_ref.solution import NotConvergedError, Solution
+from rkhs_ref.solver import solve
+
+# The immutable parameters, and what None stands for when one of their own parameters is set.
+_IMMUTABLE = {"kernel": Gaussian(), "loss": Absolute()}
+
+
+class CertifiedEstimator(RegressorMixin, BaseEstimator):  # type: ignore[misc]
+    kernel: Kernel | None
+    lam: float
+    intercept: bool
+    rtol: float
+    atol: float | None
+    memory: float
+
+    solution_: Solution
+    certificate_: Certificate
+    kernel_: Kernel
+    dual_coef_: FloatArray
+    intercept_: float
+
+    def get_params(self, deep: bool = True) -> dict[str, Any]:
+        parameters: dict[str, Any] = super().get_params(deep)
+        for name in _IMMUTABLE if deep else ():
+            inner = nested_parameters(parameters.get(name))
+            parameters |= {f"{name}__{key}": value for key, value in inner.items()}
+        return parameters
+
+    def set_params(self, **parameters: Any) -> Self:
+        """`kernel__sigma` and its like replace the kernel with a changed copy."""
+        whole, nested = split(parameters)
+        current = self.get_params(deep=False) | whole
+        for name, changes in nested.items():
+            if name not in current:
+                raise InputError(f"{self!r} has no parameter {name!r}; it has {list(current)}")
+            value = _IMMUTABLE.get(name) if current[name] is None else current[name]
+            whole[name] = with_parameters(value, changes)
+        super().set_params(**whole)
+        return self
+
+    def band(self, X: ArrayLike) -> Interval[FloatArray]:
+        """Proved bounds on the exact minimiser's value at each row. Not a confidence interval."""
+        points = self._points(X)
+        return self.solution_.band(points)
+
+    def _values(self, X: ArrayLike) -> FloatArray:
+        points = self._points(X)
+        return self.solution_.predict(points)
+
+    def _points(self, X: ArrayLike) -> FloatArray:
+        check_is_fitted(self, "solution_")
+        return np.asarray(validate_data(self, X, reset=False, dtype=np.float64))
+
+    def _solve(self, X: Any, y: Any, sample_weight: ArrayLike | None, loss: Loss) -> None:
+        X, y = validate_data(self, X, y, dtype=np.float64, y_numeric=True)
+        weights = checked_weights(sample_weight, len(X))
+        kernel = Gaussian(spread(X, weights)) if self.kernel is None else self.kernel
+        problem = Problem(kernel, X, y, self.lam, loss, self.intercept, weights)
+        try:
+            solution = solve(problem, self.rtol, self.atol, memory=self.memory)
+        except NotConvergedError as error:
+            solution = error.solution
+            message = str(error).replace("The error's .solution", "The estimator's .solution_")
+            warnings.warn(message, ConvergenceWarning, stacklevel=3)
+        self.solution_, self.kernel_ = solution, kernel
+        self.dual_coef_, self.intercept_ = solution.coef, solution.intercept
+        self.certificate_ = Certificate(
+            problem, solution.coef, solution.intercept, solution.objective, solution.gap
+        )
+
+
+def checked_weights(sample_weight: ArrayLike | None, rows: int) -> FloatArray:
+    if sample_weight is None:
+        return np.ones(rows)
+    weights = check_array(sample_weight, ensure_2d=False, input_name="sample_weight")
+    if not weights.any():
+        raise InputError("sample_weight is zero in every row, but one must be positive")
+    return inputs.weights(weights, rows)
