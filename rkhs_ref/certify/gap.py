@@ -125,7 +125,8 @@ def _balanced(u: E, p: E) -> E:
     positive, negative = u.maximum(0.0), (-u).maximum(0.0)
     up, down = (p * positive).sum(), (p * negative).sum()
     heavier = up.maximum(down)
-    if (bounds := heavier.bounds()) is None or bounds.lower <= 0:
+    # An unknown u stays unknown, which sends the caller on to a finer basis.
+    if (bounds := heavier.bounds()) and bounds.lower <= 0:
         return u.of(0.0)
     return (positive * down - negative * up) / heavier
 

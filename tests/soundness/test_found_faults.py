@@ -133,3 +133,9 @@ def test_a_caller_who_traps_underflow_can_still_solve():
     problem = rk.Problem(rk.Gaussian(0.01), [1, 2, 3], [1, 0, 2], weights=[1, 1e-320, 3])
     with np.errstate(all="raise"):
         assert rk.check_solution(problem, rk.solve(problem).coef)
+
+
+@pytest.mark.parametrize("weights", [[1, 1e-320, 3], [1e-300, 1e-308, 1e-300], [1e308] * 3])
+def test_weights_that_floats_cannot_divide_by_go_on_to_arb(weights):
+    problem = rk.Problem(rk.Gaussian(), [1, 2, 3], [1, 0, 2], 1.0, intercept=True, weights=weights)
+    assert rk.solve(problem).converged
