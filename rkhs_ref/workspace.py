@@ -10,7 +10,7 @@ import numpy as np
 
 from rkhs_ref import inputs
 from rkhs_ref.arithmetic.arrays import FloatArray
-from rkhs_ref.arithmetic.basis import FLOAT, ladder
+from rkhs_ref.arithmetic.basis import FLOAT
 from rkhs_ref.certify.gap import CertifiedGap, certify_gap, gap_from_values
 from rkhs_ref.certify.held_gram import HeldGram
 from rkhs_ref.problem import Problem
@@ -57,7 +57,7 @@ class Workspace:
         """From the quickest to the finest."""
         passes: list[Checker] = [
             partial(certify_gap, problem, basis=basis, executor=self.executor)
-            for basis in ladder(problem.distinct_points**2 // 2)
+            for basis in problem.bases
         ]
         if (held := self._held) is None:
             return passes

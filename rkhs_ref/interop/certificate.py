@@ -9,7 +9,7 @@ from typing import Any
 
 from rkhs_ref import inputs
 from rkhs_ref.arithmetic.arrays import FloatArray
-from rkhs_ref.arithmetic.basis import BALL, ladder
+from rkhs_ref.arithmetic.basis import BALL
 from rkhs_ref.arithmetic.exact import Bounds
 from rkhs_ref.arithmetic.interval import Interval, outward
 from rkhs_ref.certify.gap import certify_gap
@@ -94,7 +94,7 @@ def verify(
     )
     problem, (lower, upper) = stored.problem, stored.objective
     claim = f"the coefficients prove that {solution_claim(problem, stored.objective, stored.gap)}"
-    for basis in ladder(problem.distinct_points**2 // 2)[1:] or [BALL]:
+    for basis in problem.bases[1:] or [BALL]:
         if (
             found := certify_gap(
                 problem, stored.coef, stored.intercept, basis, inputs.executor(executor)

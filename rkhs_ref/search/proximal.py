@@ -25,6 +25,9 @@ Candidate: TypeAlias = tuple[FloatArray, float]
 
 # Stiffnesses, in units of the targets' spread over the box's width.
 _COLD, _WARM, _SPLITTING, _AFTER_SPLITTING = 0.25, 0.02, 0.7, 2e-4
+# That unit is at least this share of k(x, x). Long first steps in a very wide box would leave large
+# coefficients in K's null space, whose rounding spoils the gap.
+_LEAST_UNIT = 1e-4
 # Splitting pays on small problems, and once this share of a large one's rows are free.
 _SPLIT_FIRST_UP_TO, _SPLIT_PAST_FREE_SHARE = 700, 0.25
 # Above this share of k(x, x), it is the stiffness that frees so many, so that is eased first.
@@ -54,20 +57,22 @@ class Search:
         # The least ridge that Cholesky's method can tell from rounding; raised if it fails.
         self._floor = 8 * UNIT * np.sqrt(n) * self._gram.diagonal + 1 / HUGE
         spread = float(np.abs(dual.y - np.sort(dual.y)[n // 2]).mean()) or abs(dual.y[0]) or 1.0
-        self._unit = spread / np.maximum(dual.upper - dual.lower, 1 / HUGE)
+        width = np.maximum(dual.upper - dual.lower, 1 / HUGE)
+        self._unit = np.maximum(spread / width, _LEAST_UNIT * self._gram.diagonal)
         # Why the search gave up, if that is worth telling.
         self.obstacle = ""
 
     @np.errstate(all="ignore")
     def from_scratch(self) -> Candidate:
         dual, n = self._dual, len(self._dual.y)
+        zero = Point(np.zeros(n), 0.0, dual.y)
         self._set_stiffness(_COLD * self._unit)
         pieces = Pieces(dual)
         face = pieces.face((dual.y - pieces.shift) / (self._newton.stiffness + dual.curvature))
         if not dual.curvature.any():
             # Tied targets would all start free, and cost a large factor for nothing.
             face = Face(face.coef, np.zeros_like(face.inside))
-        self._newton.place(Point(np.zeros(n), 0.0, dual.y), np.zeros(n), face)
+        self._newton.place(zero, zero.coef, face)
         if isinstance(self._gram, DenseGram) and dual.upper.min() < HUGE:
             self._newton.most_free = -1 if n <= _SPLIT_FIRST_UP_TO else _SPLIT_PAST_FREE_SHARE * n
         return self._run()
@@ -94,6 +99,8 @@ class Search:
 
     def _run(self) -> Candidate:
         newton, best = self._newton, self._newton.candidate()
+        if self._dual.gap(best) == 0:
+            return self._reduction.expand(best)
         best_gap, waited, boldest = np.inf, 0, np.inf
         for _ in with_progress(range(_MAX_STEPS), "searching", total=0):
             try:

@@ -191,3 +191,13 @@ def test_claims_about_a_precomputed_matrix_are_about_a_psd_one(problem, dtype):
 
 def test_an_exactly_psd_matrix_is_not_shifted():
     assert rk.Precomputed(np.ones((4, 4))).shift == 0
+
+
+def test_targets_on_the_edge_of_the_tube_give_the_zero_function():
+    problem = rk.Problem(rk.Gaussian(), [0, 1, 2], [0.1, -0.1, 0], loss=rk.EpsilonInsensitive(0.1))
+    assert not rk.solve(problem).coef.any()
+
+
+def test_a_very_wide_box_leaves_nothing_large_in_the_null_space():
+    X = np.arange(1.0, 9.0)
+    assert np.abs(rk.solve(rk.Problem(rk.Linear(), X, X / 2**20, lam=1e-4)).coef).max() < 1e-3
