@@ -53,6 +53,7 @@ class CrossValidation:
         return float(self.lams[self.best])
 
 
+@np.errstate(over="ignore", invalid="ignore")
 def cross_validate(
     problem: Problem,
     lams: ArrayLike | None = None,
@@ -124,6 +125,8 @@ def _score(
     for solution in solve_path(part, lams, _FOLD_RTOL, memory=memory):
         held_out = problem.loss(y[test], solution.predict(X[test]))
         losses.append(float(np.average(held_out, weights=weights[test] / weights[test].max())))
+        if not math.isfinite(losses[-1]):
+            raise InputError("the loss on held-out rows overflows, but must be finite; rescale y")
 
 
 def _folds(problem: Problem, folds: int, seed: int, repeats: str) -> tuple[IndexArray, list[str]]:
@@ -135,8 +138,7 @@ def _folds(problem: Problem, folds: int, seed: int, repeats: str) -> tuple[Index
     X, y, weights = problem.X[counted], problem.y[counted], problem.weights[counted]
     if isinstance(problem.kernel, Precomputed):
         X = problem.kernel.matrix[X[:, 0].astype(np.intp)]
-    # Points are numbered by their values, so the order of the rows plays no part.
-    point = np.unique(X, axis=0, return_inverse=True)[1].ravel()
+    point = _numbered_points(X, y)
     sizes = np.bincount(point)
     targets = np.bincount(np.unique(np.c_[point, y], axis=0)[:, 0].astype(np.intp))
     copies = (targets > 1).sum() <= _VARYING_COPIES * (sizes > 1).sum() and len(sizes) >= count
@@ -157,6 +159,17 @@ def _folds(problem: Problem, folds: int, seed: int, repeats: str) -> tuple[Index
     treated = "copies, and share its fold" if together else "replicates, and go to any fold"
     note = f"{len(y) - len(sizes)} rows repeat another's features; they count as {treated}"
     return fold, [note] * (len(sizes) < len(y))
+
+
+def _numbered_points(X: FloatArray, y: FloatArray) -> IndexArray:
+    """Equal rows get one number, which depends neither on the rows' order nor on the units.
+
+    The columns are taken in the order of their rank products with y, so that their own order
+    counts only in a tie.
+    """
+    ranks = np.array([np.unique(column, return_inverse=True)[1] for column in (y, *X.T)])
+    ordered = ranks[1:][np.argsort(ranks[1:] @ ranks[0], kind="stable")]
+    return np.unique(ordered.T, axis=0, return_inverse=True)[1].ravel()
 
 
 def _default_stages(problem: Problem) -> list[FloatArray]:

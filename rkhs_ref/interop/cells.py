@@ -20,6 +20,7 @@ _NUMBER = rf"(?:{_DECIMAL}|[-+−]?[0-9]{{1,999}}/[1-9][0-9]{{0,999}})"
 _JOINT = "\0"
 _DECIMALS, _NUMBERS = (re.compile(f"{one}(?:{_JOINT}{one})*") for one in (_DECIMAL, _NUMBER))
 _THOUSANDS = re.compile(r"[-+−]?[1-9]\d{0,2},\d{3}")
+_GROUPED = re.compile(r"[-+−]?\d{1,3}([.,'’\s]\d{3})+([.,]\d*)?")
 # The dialect comes from the last lines, and never the first half, where a title would mislead.
 _SAMPLE_LINES = 30
 _SAMPLE_CHARACTERS = 20_000
@@ -95,6 +96,8 @@ class Sheet(NamedTuple):
     def _not_a_number(self, line: int, index: int, name: str, cell: str) -> InputError:
         found = f"is {shown(cell)}" if cell else "is empty"
         message = f"{self.path}, row {line}, column {name} {found}, but must be a finite number"
+        if _GROUPED.fullmatch(cell):
+            return InputError(f"{message} with no thousands separator")
         if any(mark in cell for mark in ";\t|") and any(map(str.isdigit, cell)):
             return InputError(f"{message}; {self.splitting}")
         if any(map(is_number, self.column(index))):

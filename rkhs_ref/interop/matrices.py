@@ -1,6 +1,7 @@
 """Matrices and vectors with no column names, from delimited text or .npy."""
 
 import math
+import re
 from dataclasses import dataclass, replace
 from fractions import Fraction
 from itertools import takewhile
@@ -14,6 +15,9 @@ from rkhs_ref.errors import InputError
 from rkhs_ref.interop.cells import Row, Sheet, counts_up, heading_notes, is_number, read_sheet
 from rkhs_ref.interop.files import FilePath
 from rkhs_ref.interop.tables import is_npy, read_npy
+
+# What programs write for a number that they lack, which must not pass for a heading.
+_MISSING = re.compile(r"[-+]?(nan|inf|infinity)|#?n/?a|null|none|#\S+[!?]", re.IGNORECASE)
 
 
 @dataclass(frozen=True, eq=False)
@@ -96,7 +100,7 @@ def _frame(sheet: Sheet) -> tuple[list[Row], bool]:
 
 
 def _is_heading(row: Row, width: int) -> bool:
-    if is_number(row.cells[0]):
+    if is_number(row.cells[0]) or _MISSING.fullmatch(row.cells[0]):
         return False
     return len(row.cells) != width or 2 * sum(map(is_number, row.cells)) < len(row.cells)
 

@@ -6,7 +6,6 @@ import numpy as np
 from numpy.typing import NDArray
 
 from rkhs_ref.arithmetic.arrays import FloatArray, blocks
-from rkhs_ref.arithmetic.basis import ladder
 from rkhs_ref.arithmetic.interval import Interval
 from rkhs_ref.certify.gap import certify_gap
 from rkhs_ref.interop.certificate import Certificate
@@ -41,7 +40,7 @@ class SavedFit:
     def band(self, Z: FloatArray) -> Interval[FloatArray]:
         """`Solution.band`, from a gap that is proved afresh."""
         problem, function = self._problem, self._function
-        for basis in ladder(problem.distinct_points**2 // 2):
+        for basis in problem.bases:
             if gap := certify_gap(problem, function.coef, self._intercept, basis):
                 solution = Solution(problem, function, self._intercept, 0.0, 0.0, gap)
                 parts = with_progress(blocks(len(Z), _STEP), "bounding")

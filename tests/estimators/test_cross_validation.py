@@ -34,11 +34,13 @@ def test_the_standard_error_of_leaving_one_out_is_that_of_a_mean():
     assert found.standard_errors == pytest.approx([np.abs(Y[:8]).std(ddof=1) / 8**0.5])
 
 
-def test_folds_follow_the_seed_and_not_the_order_of_the_rows():
+def test_folds_follow_the_seed_and_not_the_order_of_rows_or_columns():
     y = np.round(Y)
     order = np.argsort(y)
     fold = cross_validate(rk.Problem(KERNEL, X, y), [1]).fold
-    assert (cross_validate(rk.Problem(KERNEL, X[order], y[order]), [1]).fold == fold[order]).all()
+    assert (
+        cross_validate(rk.Problem(KERNEL, X[order, ::-1], y[order]), [1]).fold == fold[order]
+    ).all()
     assert (cross_validate(rk.Problem(KERNEL, X, y), [1], seed=1).fold != fold).any()
     assert np.bincount(fold).tolist() == [12] * 5
     assert np.ptp(np.bincount(fold[y == 0])) <= 2
@@ -106,3 +108,8 @@ def test_a_failed_fit_ends_the_grid_and_says_so(monkeypatch):
 def test_bad_input(options, message):
     with pytest.raises(rk.InputError, match=message):
         cross_validate(PROBLEM, **options)
+
+
+def test_a_loss_that_overflows_is_refused():
+    with pytest.raises(rk.InputError, match="overflows"):
+        cross_validate(rk.Problem(KERNEL, X[:9], Y[:9] * 1e200, loss=rk.Squared()), [1])

@@ -68,6 +68,7 @@ def test_every_form_gives_the_clean_result(saved, form):
         (CLEAN.replace("0.5", "n/a"), "row 2, column 'dose' is 'n/a'"),
         (CLEAN.replace("31", "NaN"), "row 2, column 'age' is 'NaN'"),
         (CLEAN.replace("31", "1e999"), "row 2, column 'age' is 1e999, but must be within"),
+        (CLEAN.replace("1200.75", '"1,200.75"'), "'1,200.75', .* with no thousands separator"),
         (CLEAN.replace("31", "3_1"), "row 2, column 'age' is '3_1'"),
         (CLEAN.replace("31", "1/2"), "row 2, column 'age' is '1/2'"),
         (CLEAN.replace(",2\n", "\n"), "row 3 has 2 cells.*column 'rating' or one before it"),
@@ -169,6 +170,8 @@ def test_matrices_keep_integers_and_fractions_exact(saved):
 def test_a_vector_is_a_row_or_a_column(saved):
     for text in ("1.5,2,3\n", "coef\n1.5\n2\n3\n"):
         assert read_vector(saved(text)).values.tolist() == [1.5, 2, 3]
+    with pytest.raises(InputError, match="row 2, column 1 is 'NaN'"):
+        read_vector(saved("coef\nNaN\n1\n2\n"))
     with pytest.raises(InputError, match="one column or one row"):
         read_vector(saved("1,5\n2,5\n"))
 
