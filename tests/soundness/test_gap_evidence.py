@@ -177,6 +177,18 @@ def test_a_held_product_carries_the_error_of_merging_equal_rows():
     assert_product_holds(rk.Precomputed([[3.0]]), np.zeros((302, 1)), coef, slice(0, 1))
 
 
+def test_a_held_product_holds_for_every_matrix_within_the_error():
+    kernel = rk.Precomputed(np.zeros((300, 300)))
+    cancelling = np.array([1.0, *[0.99 * UNIT] * 298, -1.0])
+    for X, coef in ((np.zeros((300, 1)), cancelling), (kernel.rows, np.ones(300))):
+        held = HeldGram(kernel, X)
+        held.error = 1.0
+        assert not held.matrix.flags.writeable
+        assert_holds(held.times(coef)[0], sum(exact.fractions(coef)))
+    # The sum of the coefficients' sizes may itself have lost a rounding for each term.
+    assert held.times(coef).radius[0] >= 300 * (1 + 300 * UNIT)
+
+
 def test_a_held_matrix_that_overflows_in_one_tile_says_nothing():
     X = np.append(np.arange(200.0), 1e200)[:, None]
     with FLOAT.active():
@@ -245,10 +257,10 @@ def test_the_slope_at_a_kink_is_the_one_from_the_right():
     form = rk.EpsilonInsensitive(1.0).dual_form(Bounded, np.zeros(1))
     slopes = band._largest_slope(form, np.array([-1.5, -1, 0, 1, 1.5]))
     assert slopes.mid.tolist() == [-1, 0, 0, 1, 1]
+    assert band._largest_slope(rk.Squared().dual_form(Bounded, np.zeros(1)), np.ones(1)).mid == 2
 
 
-def test_a_residual_that_rounds_into_the_tube_still_counts_as_outside():
-    """r − t rounds up to −ε for every t up to 2⁻⁵³; rounding it down would cut the tube short."""
+def test_the_shift_reaches_the_very_edge_of_the_tube():
     form = rk.EpsilonInsensitive(1.0).dual_form(Bounded, np.zeros(1))
     for r in (-1.0, 1e-17, 0.1, -0.3):
         assert band._largest_shift(form, Bounded.of(np.ones(1)), np.array([r])) >= Fraction(r) + 1

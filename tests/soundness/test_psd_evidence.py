@@ -120,6 +120,7 @@ def test_the_scaled_matrix_is_as_near_as_it_says():
         K, _, atol = draws.matrix(random)
         assert_scaled_within_its_bound(K, draws.one_of(random, 0, 0.1, Fraction(1, 3)), atol)
         assert_scaled_within_its_bound(random.normal(size=(3, 3)), 0.1, Fraction(2, 3))
+    assert claim_about(np.eye(2), 0.25, 0.5).scaled(np.arange(2))[0][0, 0] == pytest.approx(1.75)
     # The first factor underflows, and the second enlarges what was lost.
     assert_scaled_within_its_bound([[4, 5e-324], [5e-324, 5e-324]], 0, 0)
     assert_scaled_within_its_bound([[4, 5e-324], [2.5e-323, 0]], 0, 5e-324)
@@ -144,6 +145,11 @@ def test_only_a_strictly_negative_value_makes_a_witness(n):
             assert found is None
 
 
+def test_a_witness_that_overflows_in_floats_is_judged_in_arb():
+    found = claim_about(np.full((41, 41), -1e300)).negative_value(np.array([fmpq(10**9)] * 41))
+    assert found[1].name == "ball"
+
+
 @pytest.mark.parametrize("scale", [1.0, 1e-160, 3e-323, 1e300])
 def test_asymmetry_is_decided_at_the_last_bit(scale):
     for seed in range(40):
@@ -156,6 +162,25 @@ def test_asymmetry_is_decided_at_the_last_bit(scale):
             K[0, 1] = entry
             expected = exact.is_asymmetric_at(K.tolist(), 0, 1, rtol, atol)
             assert bool(claim_about(K, rtol, atol).asymmetric_pair()) == expected
+
+
+@pytest.mark.parametrize(
+    ("K", "rtol", "atol", "asymmetric"),
+    [
+        ([[4.0, 3], [-3, 9]], 1, 0, False),
+        ([[4.0, 3], [-3.5, 9]], 1, 0, True),
+        ([[1.0, 3], [2, -1]], 1, 1, False),
+        # Every rounding in the filter goes the wrong way.
+        ([[36, 4390.22915119473], [-4.4565e-13, 88]], 78, 0, True),
+        # The difference and the limit both overflow.
+        ([[1e308, 1.7e308], [-1.7e308, 1e308]], 2, 0, True),
+        # The float nearest to this rtol is far above it.
+        ([[1e308, 4e-16], [0, 1e308]], Fraction(5e-324) * 3 / 5, 0, True),
+    ],
+)
+def test_asymmetry_at_the_edges(K, rtol, atol, asymmetric):
+    assert exact.is_asymmetric_at(K, 0, 1, rtol, atol) == asymmetric
+    assert bool(claim_about(K, rtol, atol).asymmetric_pair()) == asymmetric
 
 
 def test_asymmetry_is_found_anywhere():
@@ -237,3 +262,20 @@ def test_a_basis_is_the_weakest_that_the_proof_rests_on(monkeypatch):
     monkeypatch.setattr(decide, "_QUICK_WORK", 0)
     assert rk.check_psd([[1, 2], [2, 4]]).basis == "exact"
     assert rk.check_psd([[2, 1, 3], [1, 2, 3], [3, 3, 6]]).basis == "float"
+    # Here the Schur complement is one number, and only the block before it needs floats.
+    K = [[2, 1, 3], [1, 2, 3], [3, 3, 7]]
+    assert decide._decide_exactly(claim_about(K), np.arange(3), 2).basis == "float"
+
+
+@pytest.mark.parametrize("pivots", [1, 3])
+def test_an_undecided_part_leaves_the_whole_undecided(monkeypatch, pivots):
+    whole = decide.decide
+    monkeypatch.setattr(decide, "_QUICK_WORK", 0)
+    monkeypatch.setattr(decide, "decide", lambda part: None if len(part.K) == 3 else whole(part))
+    assert decide._decide_exactly(claim_about(np.eye(4)), np.arange(4), pivots) is None
+
+
+def test_every_indefinite_pair_has_a_witness():
+    for a, b, c in [(1, 11, 100), (100, -11, 1), (0, 1, 100), (0, -1, 0)]:
+        K = [[a, b], [b, c]]
+        assert_true_of(K, decide._refute_by_pair(claim_about(K), 0, 1))

@@ -49,13 +49,9 @@ class Truth:
 
 
 def _gram(kernel, X):
-    """Cut to a grid, which keeps the fractions short, with a ridge that keeps it PSD."""
+    """Cut to a grid, which keeps the fractions short. A ridge repairs it if that spoils PSD."""
     values, rows = formulas.matrix(kernel, X, X), range(len(X))
     step = mpmath.frexp(max(values[i][i] for i in rows))[1] - 260
-    ridge = [[2**50 * bool(values[i][i] and (X[i] == X[j]).all()) for j in rows] for i in rows]
-    return {
-        (i, j): (int(mpmath.ldexp(values[min(i, j)][max(i, j)], -step)) + ridge[i][j])
-        * Fraction(2) ** step
-        for i in rows
-        for j in rows
-    }
+    K = [[int(mpmath.ldexp(values[min(i, j)][max(i, j)], -step)) for j in rows] for i in rows]
+    ridge = 0 if exact.is_psd(list(map(exact.fractions, K))) else 2**50
+    return {(i, j): (K[i][j] + ridge * (i == j)) * Fraction(2) ** step for i in rows for j in rows}
