@@ -36,8 +36,8 @@ def worst_allowed(function, direction):
 
 
 @pytest.mark.parametrize("direction", [1, -1])
-@pytest.mark.parametrize("radius", [0.0, 0.01, 3.0])
-def test_elementary_functions_may_be_as_wrong_as_is_assumed(monkeypatch, direction, radius):
+@pytest.mark.parametrize(("radius", "beside"), [(0.0, 0.0), (0.0, 0.5), (0.01, 0.0), (3.0, 0.0)])
+def test_elementary_functions_may_be_as_wrong_as_assumed(monkeypatch, direction, radius, beside):
     # Just above a power of two, an ulp is the largest share of a number.
     results = (1 + np.random.default_rng(0).random(12) / 100) * 2.0 ** np.repeat([-9, -1, 4], 4)
     cases = {
@@ -49,7 +49,9 @@ def test_elementary_functions_may_be_as_wrong_as_is_assumed(monkeypatch, directi
         monkeypatch.setattr(np, name, worst_allowed(getattr(mpmath, name), direction))
     with mpmath.workprec(200):
         for name, (mids, exact) in cases.items():
-            found = getattr(Bounded(mids, np.full(len(mids), radius)), name)()
+            # One wide entry beside them changes the method for all.
+            radii = np.append(np.full(len(mids), radius), beside)
+            found = getattr(Bounded(np.append(mids, 0.25), radii), name)()
             for i, mid in enumerate(mids):
                 for end in ends((mid, radius)):
                     assert_holds(found[i], exact(to_mp(end)))
