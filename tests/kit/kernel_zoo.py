@@ -309,6 +309,11 @@ FAULTY = {
     ),
     "zero-at-zero-distance": ("psd", radial(lambda r: np.sin(r) / (r + 1e-300)), ONE),
     "negative-jitter": ("psd", lambda X, Y: gaussian(X, Y) - 1e-5 * (squared(X, Y) == 0), {}),
+    "negative-noise": (
+        "psd",
+        gaussian,
+        {"gram": lambda X: gaussian(X, X) - np.eye(len(X)) / 100, "white_noise": True},
+    ),
     "cubic-distance": ("psd", radial(lambda r: -(r**3)), CONDITIONAL),
     "geodesic-gaussian": (
         "psd",

@@ -241,7 +241,7 @@ FAULTY = {
     "negated": ("optimality", "negated", lambda p: -ridge(p), SQUARED),
     "nearest-neighbour": ("optimality", "", stale_predictions, SQUARED),
     "one-percent-off": ("optimality", "", predicting(lambda p: 1.01 * ridge(p)), SQUARED),
-    "loose-tolerance": ("optimality", "early stop", lambda p: cvxpy_dual(p, 1e-3), {}),
+    "slightly-off": ("optimality", "early stop", lambda p: ridge(p) * 1.001, SQUARED),
     "ignores-weights": (
         "weights",
         "ignores the weights",
@@ -290,7 +290,12 @@ FAULTY = {
         SQUARED,
     ),
     "one-row": ("few-rows", "", wrong_where(lambda p: len(p.y) == 1), SQUARED),
-    "constant-targets": ("ties", "", wrong_where(lambda p: p.y.tolist() == [1] * 8), SQUARED),
+    "constant-targets": (
+        "ties",
+        "",
+        wrong_where(lambda p: len(p.y) > 2 and (p.y == 1).all()),
+        SQUARED,
+    ),
     "inverts-the-gram": (
         "exception",
         "",

@@ -46,15 +46,11 @@ class Trial:
     def call(self, route: Route, *tables: FloatArray) -> FloatArray:
         return self.region.subject.call(route, *tables)
 
-    def same_by_route(self, tables: Tables, route: Route, message: str) -> Finding | None:
-        first, second = self.call(PLAIN, *tables), self.call(route, *tables)
-        return self.compare(
-            tables,
-            first,
-            second,
-            message,
-            lambda i, j: (Side.of(PLAIN, first, i, j), Side.of(route, second, i, j)),
-        )
+    def same_by_route(
+        self, tables: Tables, route: Route, message: str, usual: Route = PLAIN
+    ) -> Finding | None:
+        first, second = self.call(usual, *tables), self.call(route, *tables)
+        return self.compare(tables, first, second, message, _sides(usual, first, route, second))
 
     def same_in_layout(self, tables: Tables, route: Route) -> Finding | None:
         try:
@@ -77,14 +73,8 @@ class Trial:
         )
 
     def same_gram(self, tables: Tables, route: Route) -> Finding | None:
-        first, second = self.call(COPIED, *tables), self.call(route, *tables)
-        return self.compare(
-            tables,
-            first,
-            second,
-            f"{route.label} differs from the same points given twice",
-            lambda i, j: (Side.of(COPIED, first, i, j), Side.of(route, second, i, j)),
-        )
+        message = f"{route.label} differs from the same points given twice"
+        return self.same_by_route(tables, route, message, usual=COPIED)
 
     def same_diagonal(self, tables: Tables) -> Finding | None:
         route = GRAM if "gram" in self.region.subject.functions else COPIED
@@ -127,13 +117,8 @@ class Trial:
         change = f"- {literal(shift)}" if shift else f"* 2.0**{round(np.log2(factor))}"
         route = Route(f"fn(X {change}, Y {change})", PLAIN.run)
         action = "shifted" if shift else "scaled"
-        return self.compare(
-            tables,
-            first,
-            second,
-            f"k stays the same when ordinary points are {action}, but not for these",
-            lambda i, j: (Side.of(PLAIN, first, i, j), Side.of(route, second, i, j)),
-        )
+        message = f"k stays the same when ordinary points are {action}, but not for these"
+        return self.compare(tables, first, second, message, _sides(PLAIN, first, route, second))
 
     def compare(
         self,
@@ -187,3 +172,9 @@ class Trial:
         witness = dict(zip("XY", tables, strict=False))
         source = self.region.subject.snippet(tables, lines)
         return Failure("", message, witness, observed, source)
+
+
+def _sides(
+    usual: Route, first: FloatArray, other: Route, second: FloatArray
+) -> Callable[[int, int], tuple[Side, Side]]:
+    return lambda i, j: (Side.of(usual, first, i, j), Side.of(other, second, i, j))

@@ -15,18 +15,18 @@ from rkhs_ref.testing.kernels import designs
 from rkhs_ref.testing.kernels.allowance import Tolerance
 from rkhs_ref.testing.kernels.comparisons import Trial
 from rkhs_ref.testing.kernels.region import Region
-from rkhs_ref.testing.kernels.routes import COPIED, PLAIN
+from rkhs_ref.testing.kernels.routes import COPIED, PLAIN, Route
 from rkhs_ref.testing.kernels.subject import Incident, OutOfRangeError
 from rkhs_ref.testing.report import Failure
 from rkhs_ref.testing.shrink import Finding, Tables
 from rkhs_ref.testing.text import array_source, counted, rounded_up
 
 
-def definite(trial: Trial, tables: Tables) -> Finding | None:
+def definite(trial: Trial, tables: Tables, route: Route = COPIED) -> Finding | None:
     """If each entry of K is within A of a PSD matrix's, then vᵀKv ≥ −|v|ᵀA|v|."""
     (X,), region = tables, trial.region
     conditional = region.subject.conditionally_psd
-    K = trial.call(COPIED, X)
+    K = trial.call(route, X)
     flat = trial.tolerance.flat(region, K)
     lowest = lowest_direction(K, np.full(len(K), flat), conditional)
     if lowest is None or -lowest @ K @ lowest <= flat * np.abs(lowest).sum() ** 2:
@@ -49,7 +49,9 @@ def definite(trial: Trial, tables: Tables) -> Finding | None:
                 {2, 3, 4, 6, *(len(X) * eighths // 8 for eighths in (2, 4, 6, 7))} - {0}
             )
             leads = tuple((X[np.sort(heaviest[:count])],) for count in counts)
-            return Finding(tables, severity(v), partial(_confirm, trial, X, K, v, allowed), leads)
+            return Finding(
+                tables, severity(v), partial(_confirm, trial, route, X, K, v, allowed), leads
+            )
     return None
 
 
@@ -66,7 +68,7 @@ def promising_balls(region: Region) -> Iterator[Tables]:
     )
     basis = np.eye(len(sizes))[classes.ravel()] / np.sqrt(sizes)
     lowest, chosen = -len(ball) * Tolerance().share(region), None
-    for scale in region.length * 2 ** (np.arange(-8, 3) / 3):
+    for scale in region.length * 2 ** (np.arange(-10, 2) / 3):
         if len(X := region.place(ball * scale)) == len(ball):
             with suppress(Incident, OutOfRangeError, np.linalg.LinAlgError):
                 rows = region.subject.call(PLAIN, X[leaders], X)
@@ -104,7 +106,7 @@ def whole_multiples(direction: FloatArray, conditional: bool) -> Iterator[FloatA
 
 
 def _confirm(
-    trial: Trial, X: FloatArray, K: FloatArray, v: FloatArray, allowed: float
+    trial: Trial, route: Route, X: FloatArray, K: FloatArray, v: FloatArray, allowed: float
 ) -> Failure | None:
     subject = trial.region.subject
     exact, weights = over_common_denominator(K, math.inf), v.astype(np.int64).astype(object)
@@ -115,7 +117,7 @@ def _confirm(
     kind = "conditionally positive" if subject.conditionally_psd else "positive"
     lines = [
         f"v = {array_source(v)}",
-        f"assert v @ np.asarray({COPIED.source}, float) @ v >= {-allowed!r}",
+        f"assert v @ np.asarray({route.source}, float) @ v >= {-allowed!r}",
     ]
     return Failure(
         "",

@@ -57,6 +57,11 @@ def _symmetry(cases: Cases, largest: bool) -> Iterator[Stage]:
 
 def _psd(cases: Cases, largest: bool) -> Iterator[Stage]:
     yield Stage("psd", definite, cases.sweep())
+    subject = cases.region.subject
+    if subject.white_noise:
+        # No other check looks at the noise itself.
+        route = routes.GRAM if "gram" in subject.functions else routes.ALIASED
+        yield Stage("psd", partial(definite, route=route), cases.sets())
     if cases.region.dimension > 1:
         yield Stage("psd", definite, promising_balls(cases.region))
 

@@ -117,7 +117,7 @@ class Region:
         if not peaks:
             return None
         main = next(index for index in peaks if change[index] >= change[peaks].max() / 3)
-        return float(_SCALES[main + 1]), float(_SCALES[peaks[0] + 1])
+        return float(_SCALES[main]), float(_SCALES[peaks[0]])
 
 
 def _is_peak(change: FloatArray, index: int, eps: float) -> bool:

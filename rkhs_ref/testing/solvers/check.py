@@ -144,12 +144,13 @@ class _Examination:
             if all(known.explains(*case) for _, case in wrong):
                 return f"the fault is the one that {earlier} shows"
         problem, miss = worst[0].problem, refutation.relative
-        evidence = [worst, *(case for _, case in wrong), *self.right[::-3]]
-        diagnosis = diagnose(evidence, min(miss, 1.0) / 1000)
-        if check == "optimality":
-            self.ordinary_miss = 0.0 if diagnosis else miss
-        elif miss <= 10 * self.ordinary_miss and not diagnosis:
+        if miss <= 10 * self.ordinary_miss:
             return "the answers are wrong, but not much more so than optimality shows"
+        # Small problems rule a diagnosis out soonest.
+        misses = sorted((case for _, case in wrong), key=lambda case: len(case[0].problem.y))
+        diagnosis = diagnose([*misses, *self.right[::-3]], min(miss, 1.0) / 1000)
+        if check == "optimality" and not diagnosis:
+            self.ordinary_miss = miss
         first = _wrong_finding(check, problem, refutation)
         failure = self._shrunk(first, problem, partial(self._wrong, check))
         if diagnosis:

@@ -27,6 +27,10 @@ from rkhs_ref.testing.text import array_source, rounded_up, value_text
 _EPS = float(np.finfo(np.float64).eps)
 # A problem is posed only if its tolerance is this many times what float64's rounding costs.
 _HEADROOM = 1000
+# The largest k(x, x)/λ, at which a linear solve still keeps nine digits.
+_CONDITION = 1e7
+# Interior-point codes regularise their linear systems; this much predicts where Clarabel misses.
+_REGULARISATION = 1e-10
 
 
 @dataclass(frozen=True)
@@ -70,7 +74,7 @@ class Oracle:
 
     @cached_property
     def is_fair(self) -> bool:
-        """Whether the rounding in K·coef moves J by far less than the tolerance."""
+        """Whether any careful method in float64 can reach the tolerance."""
         problem, coef = self.problem, self.solution.coef
         K, shares = problem.kernel(problem.X), problem.weights / problem.weights.sum()
         drift = _EPS * (np.abs(K) @ np.abs(coef))
@@ -80,9 +84,14 @@ class Oracle:
         moved = [problem.loss(problem.y, fitted + sign * drift) for sign in (1, -1)]
         cost = shares @ (np.maximum(*moved) - problem.loss(problem.y, fitted))
         cost += problem.lam * np.abs(coef) @ drift
-        # K + nλI must also keep enough digits for a linear solve.
-        condition = K.diagonal().max() / problem.lam
-        return bool(_HEADROOM * cost <= self.allowed and condition <= 1e7)
+        if _HEADROOM * cost > self.allowed or K.diagonal().max() > _CONDITION * problem.lam:
+            return False
+        # Adding δ‖coef‖² to J shrinks the part along an eigenvalue μ of K by δ/(λμ + δ).
+        values, vectors = np.linalg.eigh(K)
+        curvature = problem.lam * values.clip(0)
+        delta = _REGULARISATION * min(1.0, K.diagonal().max())
+        lost = vectors.T @ coef * delta / (curvature + delta)
+        return bool(3 * curvature @ lost**2 <= self.allowed)
 
     def refute(self, answer: Answer) -> Refutation | None:
         if isinstance(answer, Coefficients):
@@ -141,7 +150,7 @@ class Oracle:
         excess = round_down(least.lower - self.solution.certified.objective.upper)
         observed = {
             "predict(X)": value_text(fitted),
-            "optimum": value_text(significant(self.solution.predict(problem.X), 9)),
+            "optimum": value_text(_to_digits_of(self.solution.predict(problem.X), problem.y)),
         }
         lines = [
             f"Z, a = {array_source(query_points(problem))}, {array_source(a)}",
@@ -165,11 +174,10 @@ class Oracle:
         # Twice the radius covers the rounding of this line, and of the predictions themselves.
         reach = above(reach + 2 * theirs + 64 * _EPS * np.abs(problem.y).max())
         lower, upper = band.widened(ours, reach, reach)
+        label, source = "predict(z)", "p[{}]"
         if problem.intercept:
-            lower, upper = (
-                below(below(lower - upper[0]) + values[0]),
-                above(above(upper - lower[0]) + values[0]),
-            )
+            lower, upper = below(lower - upper[0]), above(upper - lower[0])
+            values, label, source = values - values[0], "predict(z) - predict(X[0])", "p[{}] - p[0]"
         outside = np.nan_to_num(
             np.maximum(lower - values, values - upper) / (upper - lower), nan=0.0
         )
@@ -178,11 +186,12 @@ class Oracle:
         allowed = Interval(float(lower[index]), float(upper[index]))
         observed = {
             "z": value_text(Z[index]),
-            "predict(z)": f"{values[index]:.9g}; within the tolerance it lies in {allowed:.7}",
+            label: f"{values[index]:.9g}; within the tolerance it lies in {allowed:.7}",
         }
         lines = [
             f"Z = {array_source(Z)}",
-            f"assert {allowed.lower!r} <= np.ravel(fit(problem)(Z))[{index}] <= {allowed.upper!r}",
+            "p = np.ravel(fit(problem)(Z))",
+            f"assert {allowed.lower!r} <= {source.format(index)} <= {allowed.upper!r}",
         ]
         # The band's width goes with the root of the tolerance.
         severity = float(np.square(1 + 2 * outside[index]))
@@ -201,8 +210,13 @@ class Oracle:
     def _by_excess(self, excess: float, observed: dict[str, str], lines: list[str]) -> Refutation:
         minimum = self.solution.objective.upper
         rows = {
-            "J*": f"{minimum:.9g}",
+            "J*": f"{self.solution.objective.lower:.7g}",
             "J - J*": f"at least {text_below(excess, 3)}; the tolerance is {self.allowed:.3g}",
         }
         severity, relative = excess / np.array([self.allowed, minimum + self.atol])
         return Refutation(float(severity), float(relative), observed | rows, lines)
+
+
+def _to_digits_of(values: FloatArray, y: FloatArray) -> FloatArray:
+    """Rounded at the largest target's seventh digit, so that rounding noise reads as 0."""
+    return significant(np.where(np.abs(values) < 1e-7 * np.abs(y).max(), 0.0, values), 7)

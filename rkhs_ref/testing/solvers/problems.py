@@ -61,11 +61,13 @@ class Scope:
     def problems(self, family: Family, stream: int) -> Iterator[Problem]:
         rng = np.random.default_rng([self.seed, stream])
         sizes, lams = _within(self.sizes, family.sizes), _within(self.lams, family.lams)
-        for turn in range(max(family.count, len(self.kernels))):
-            # The lists turn at different rates, so that their entries meet in many combinations.
+        count = max(family.count, len(self.kernels))
+        # Shuffled lists meet in many combinations, and still use each entry. The largest is first.
+        size_turns, lam_turns = [0, *rng.permutation(range(1, count))], rng.permutation(count)
+        for turn in range(count):
             kernel = self.kernels[turn % len(self.kernels)]
-            size = sizes[(turn + turn // len(sizes)) % len(sizes)]
-            lam = lams[(turn + turn // len(self.kernels)) % len(lams)]
+            size = sizes[-1 - size_turns[turn] % len(sizes)]
+            lam = lams[lam_turns[turn] % len(lams)]
             data = family.change(self, rng, self._ordinary(rng, size), turn)
             for X in (data.X, np.abs(data.X), np.abs(data.X[:, :1])):
                 if problem := self.problem(kernel, lam, data._replace(X=X)):
@@ -122,9 +124,17 @@ def _unchanged(scope: Scope, rng: np.random.Generator, data: Data, turn: int) ->
     return data
 
 
+def _roomy(scope: Scope, rng: np.random.Generator, data: Data, turn: int) -> Data:
+    """The largest problem gets well separated points, so that size is its only difficulty."""
+    X = data.X / 2
+    if turn == 0:
+        X = np.column_stack([data.X[:, 0].argsort().argsort() - len(X) // 2, X[:, 1:]])
+    return data._replace(X=X)
+
+
 def _crowded(scope: Scope, rng: np.random.Generator, data: Data, turn: int) -> Data:
     """A small λ matters where the Gram matrix has eigenvalues of its size."""
-    return data._replace(X=np.round(data.X / (1, 10, 100)[turn // 6 % 3], 4))
+    return data._replace(X=np.round(data.X / (1, 10, 100)[turn // 3 % 3], 4))
 
 
 def _repeated(scope: Scope, rng: np.random.Generator, data: Data, turn: int) -> Data:
@@ -167,7 +177,7 @@ def _huge(scope: Scope, rng: np.random.Generator, data: Data, turn: int) -> Data
 
 def _offset(scope: Scope, rng: np.random.Generator, data: Data, turn: int) -> Data:
     """Points far from 0, where a dot product needs most of float64's digits."""
-    return data._replace(X=np.round(data.X + (10, 30, 100)[turn // 3 % 3], 2))
+    return data._replace(X=np.round(data.X + (10, 30, 50)[turn // 3 % 3], 2))
 
 
 def _spread(scope: Scope, rng: np.random.Generator, data: Data, turn: int) -> Data:
@@ -190,8 +200,8 @@ def _zero_weighted(scope: Scope, rng: np.random.Generator, data: Data, turn: int
 FAMILIES = {
     "optimality": Family("on an ordinary problem", _unchanged, count=18, sizes=(3, _SMALL)),
     "few-rows": Family("with very few rows", _unchanged, sizes=(1, 2)),
-    "many-rows": Family("with many rows", _unchanged, 3, (1e-2, 1e-1), (_SMALL + 1, np.inf)),
-    "small-lam": Family("at a small λ", _crowded, 18, lams=(1e-300, 9e-4)),
+    "many-rows": Family("with many rows", _roomy, 3, (1e-2, 1e-1), (_SMALL + 1, np.inf)),
+    "small-lam": Family("at a small λ", _crowded, 36, (1e-300, 9e-4), (2, 8)),
     "large-lam": Family("at a large λ", _unchanged, lams=(1.1, np.inf)),
     "repeated-points": Family("with repeated points", _repeated),
     "singular-gram": Family("with a singular Gram matrix", _singular, count=12),
@@ -199,7 +209,7 @@ FAMILIES = {
     "tiny-targets": Family("with tiny targets", _tiny, needs="real targets"),
     "huge-targets": Family("with huge targets", _huge, 8, needs="real targets"),
     "spread-points": Family("with points far apart", _spread, lams=(1e-2, 1.0)),
-    "large-offset": Family("with points far from 0", _offset, 9, (1e-2, 1.0), (2, 5)),
+    "large-offset": Family("with points far from 0", _offset, 18, (1e-2, 1e-1), (2, 3)),
     "weights": Family("with unequal weights", _weighted, count=12, needs="weights"),
     "zero-weights": Family("with a weight of 0", _zero_weighted, needs="weights"),
 }

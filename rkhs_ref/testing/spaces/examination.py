@@ -115,20 +115,20 @@ class Examination:
 
     def _call_finding(self, law: Law, region: Region, tables: Tables, error: CallError) -> Finding:
         law, observed = replace(law, message=CALL_RULES[error.check]), {"result": error.observed}
-        claim = "np.isfinite([first, second]).all()"
+        claim = "first.size == second.size == 1 and np.isfinite(first + second)"
         return Finding(tables, 1.0, partial(self._failure, law, region, tables, observed, claim))
 
     def _failure(
         self, law: Law, region: Region, tables: Tables, observed: dict[str, str], claim: str
     ) -> Failure:
         witness: dict[str, FloatArray] = {}
-        lines = []
+        evaluates = self.plain_calls and "evaluate" in "".join(law.sources)
+        lines = ["evaluate = lambda f, Z: f(Z)"] if evaluates else []
         for (function, points, coef), table in zip(_NAMES, tables, strict=False):
             witness |= {points: table[:, :-1], coef: table[:, -1]}
             lines.append(f"{function} = make({points}.copy(), {coef}.copy())")
         for name, source in zip(("first", "second"), law.sources, strict=True):
-            source = source.replace("evaluate(f, Y)", "f(Y)") if self.plain_calls else source
-            lines.append(f"{name} = np.asarray({source or 0}, float).item()")
+            lines.append(f"{name} = np.asarray({source or 0}, float)")
         dtype = region.subject.dtype
         arrays = {name: array_source(value, dtype) for name, value in witness.items()}
         source = snippet(arrays, [*lines, f"assert {claim}"])

@@ -74,6 +74,14 @@ def _reproducing(space: Space, F: Terms, G: Terms) -> tuple[Any, Any]:
     return space.inner(f, space.of(_last_point(G))), np.ravel(space.evaluate(f, G.points))[-1]
 
 
+def _expansion(space: Space, F: Terms, G: Terms) -> tuple[Any, Any]:
+    def value(terms: Terms) -> Any:
+        return np.ravel(space.evaluate(space.of(terms), G.points[-1:]))[0]
+
+    one = np.ones_like(F.coef[:1])
+    return value(F), sum(t * value(Terms(x[None], one)) for x, t in zip(*F, strict=True))
+
+
 def _norm(space: Space, F: Terms) -> tuple[Any, Any]:
     f = space.of(F)
     return space.norm(f) * abs(space.norm(f)), space.inner(f, f)
@@ -125,6 +133,16 @@ LAWS = {
         2,
         _reproducing,
         ("inner(f, make(Y[-1:], np.ones_like(b[-1:])))", "np.ravel(evaluate(f, Y))[-1]"),
+        lambda F, G: (F, _last_point(G)),
+    ),
+    "expansion": Law(
+        "f(y) differs from Σ aᵢ·k(xᵢ, y)",
+        2,
+        _expansion,
+        (
+            "evaluate(f, Y[-1:])",
+            "sum(t * evaluate(make(x[None], a[:1] ** 0), Y[-1:])[0] for x, t in zip(X, a))",
+        ),
         lambda F, G: (F, _last_point(G)),
     ),
     "norm": Law(
