@@ -2,6 +2,7 @@
 
 from rkhs_ref import ordinal
 from rkhs_ref.arithmetic.interval import Interval
+from rkhs_ref.cross_validation import cross_validate
 from rkhs_ref.errors import InputError
 from rkhs_ref.interop import conventions
 from rkhs_ref.interop.certificate import load_certificate, save_certificate, verify
@@ -69,6 +70,7 @@ __all__ = [
     "check_solution",
     "check_solver",
     "conventions",
+    "cross_validate",
     "load_certificate",
     "ordinal",
     "save_certificate",

@@ -4,7 +4,6 @@ from dataclasses import dataclass, replace
 from typing import Any, Self
 
 from rkhs_ref.arithmetic.interval import Interval
-from rkhs_ref.interop.files import FilePath
 from rkhs_ref.verdict import Verdict
 
 EXIT_STATUS = {"proved": 0, "passed": 0, "refuted": 1, "failed": 1, "error": 2, "undecided": 3}
@@ -32,8 +31,3 @@ class Outcome:
 
 def ends(interval: Interval[float]) -> dict[str, float]:
     return {"lower": interval.lower, "upper": interval.upper}
-
-
-def title_notes(path: FilePath, title: list[int]) -> list[str]:
-    """No row is left out without saying so."""
-    return [f"{path}: the text in rows {title} was read as a heading"] if title else []

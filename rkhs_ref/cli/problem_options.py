@@ -18,12 +18,13 @@ from rkhs_ref.kernels.catalogue import FAMILIES
 from rkhs_ref.losses import LOSSES, Hinge
 from rkhs_ref.precomputed import Precomputed
 from rkhs_ref.problem import Problem
-from rkhs_ref.workspace import _BYTES_AN_ENTRY as BYTES_AN_ENTRY
 from rkhs_ref.workspace import DEFAULT_MEMORY
 
 DEFAULT_LAM = 1e-3
 _SIZE = re.compile(r"(\d{1,20}(?:\.\d+)?(?:e\+?\d\d?)?) ?([kmgt]?)b?", re.IGNORECASE)
 _LEAST_MEMORY = 1e6
+# A fit of this size takes a quarter of an hour or more.
+_MAX_ROWS = 200_000
 
 
 class Posed(NamedTuple):
@@ -62,7 +63,7 @@ def add_problem_options(parser: argparse.ArgumentParser, rtol: float) -> None:
         type=_bytes,
         metavar="SIZE",
         help=f"for the Gram matrix, as in 8GB; past it, kernel values are computed again as needed "
-        f"(default: {DEFAULT_MEMORY / 1e9:g}GB, and a table that needs more is refused)",
+        f"(default: {DEFAULT_MEMORY / 1e9:g}GB)",
     )
     add_choice(parser, "kernel", FAMILIES, "precomputed")
     add_choice(parser, "loss", LOSSES)
@@ -150,13 +151,10 @@ def _require(table: Table, name: str, holds: Mask, rule: str) -> None:
 
 
 def _refuse_if_large(table: Table, rows: FloatArray) -> None:
-    distinct = len(distinct_rows(rows)[0])
-    if (needed := BYTES_AN_ENTRY * distinct**2) > DEFAULT_MEMORY:
+    if len(rows) > _MAX_ROWS and (distinct := len(distinct_rows(rows)[0])) > _MAX_ROWS:
         raise InputError(
-            f"{table.path} has {distinct} distinct rows, whose Gram matrix needs "
-            f"{math.ceil(needed / 1e8) / 10:g}GB, but the default allows "
-            f"{DEFAULT_MEMORY / 1e9:g}GB. Use fewer rows, or give --memory: with less than is "
-            "needed the work goes on in blocks, and can take hours"
+            f"{table.path} has {distinct} distinct rows, but the default allows {_MAX_ROWS}, as "
+            "time grows with their square. Use fewer rows, or give --memory to go ahead"
         )
 
 

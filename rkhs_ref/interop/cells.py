@@ -19,7 +19,7 @@ _NUMBER = rf"(?:{_DECIMAL}|[-+−]?[0-9]{{1,999}}/[1-9][0-9]{{0,999}})"
 # A whole row is matched at once, joined by the one character that no file may hold.
 _JOINT = "\0"
 _DECIMALS, _NUMBERS = (re.compile(f"{one}(?:{_JOINT}{one})*") for one in (_DECIMAL, _NUMBER))
-_THOUSANDS = re.compile(r"[-+−]?[1-9]\d{0,2},\d{3}")
+_THOUSANDS = re.compile(r"[-+−]?[1-9]\d{0,2}[.,]\d{3}")
 _GROUPED = re.compile(r"[-+−]?\d{1,3}([.,'’\s]\d{3})+([.,]\d*)?")
 # The dialect comes from the last lines, and never the first half, where a title would mislead.
 _SAMPLE_LINES = 30
@@ -64,7 +64,8 @@ class Sheet(NamedTuple):
         """These cells as Python writes numbers. `columns` maps a position to its name in errors."""
         pattern, width = _NUMBERS if fractions else _DECIMALS, max(columns) + 1
         first: dict[str, str] = {}
-        unclear = self.delimiter != ";"
+        # Where semicolons are the custom, it is the point that may group thousands.
+        doubtful, unclear = "." if self.delimiter == ";" else ",", True
         table = []
         for line, cells, _ in self.rows:
             padded = cells + [""] * (width - len(cells))
@@ -77,8 +78,9 @@ class Sheet(NamedTuple):
                 if mark not in first and mark in joined:
                     index = next(index for index in columns if mark in padded[index])
                     first[mark] = f"row {line}, column {columns[index]} is {padded[index]!r}"
+            if unclear and doubtful in joined:
+                unclear = all(_THOUSANDS.fullmatch(cell) for cell in chosen if doubtful in cell)
             if "," in joined or "−" in joined:
-                unclear = unclear and all(_THOUSANDS.fullmatch(at) for at in chosen if "," in at)
                 chosen = joined.replace(",", ".").replace("−", "-").split(_JOINT)
             table.append(chosen)
         if "," in first and "." in first:
@@ -86,10 +88,11 @@ class Sheet(NamedTuple):
                 f"{self.path} mixes commas and points in its numbers: {first[',']} and "
                 f"{first['.']}. Use one decimal mark and no thousands separator"
             )
-        if "," in first and unclear:
+        if doubtful in first and unclear:
+            name, other = ("comma", "point") if doubtful == "," else ("point", "comma")
             raise InputError(
-                f"{self.path}, {first[',']}, where the comma may mark decimals or thousands. Use a "
-                "decimal point and no thousands separator"
+                f"{self.path}, {first[doubtful]}, where the {name} may mark decimals or thousands. "
+                f"Use a decimal {other} and no thousands separator"
             )
         return table
 

@@ -176,17 +176,20 @@ def test_fit_chooses_lam_by_cross_validation(run):
     assert (status, rk.load_certificate("fit.json").problem.lam) == (0, expected.lam)
 
 
-def test_a_table_past_the_default_memory_is_refused_unless_memory_is_given(run, monkeypatch):
-    np.save("long.npy", np.c_[np.arange(13_000), np.ones(13_000)])
+def test_a_very_long_table_is_refused_unless_memory_is_given(run, monkeypatch):
+    np.save("long.npy", np.c_[np.arange(200_001), np.ones(200_001)])
     for line in ("fit long.npy", "check-solution long.npy coef.txt"):
-        assert (
-            "13000 distinct rows, whose Gram matrix needs 3.4GB"
-            in (run(f"{line} --target 1")[1]["error"])
-        )
-    np.save("repeats.npy", np.c_[np.arange(13_000) % 9, np.ones(13_000)])
-    assert run("fit repeats.npy --target 1")[0] == 0
-    monkeypatch.setattr("rkhs_ref.cli.problem_options.DEFAULT_MEMORY", 100)
+        assert "200001 distinct rows" in run(f"{line} --target 1")[1]["error"]
+    monkeypatch.setattr("rkhs_ref.cli.problem_options._MAX_ROWS", 20)
     assert (run(f"fit {FIT}")[0], run(f"fit {FIT} --memory 1.5GB")[0]) == (2, 0)
+    np.save("repeats.npy", np.c_[np.arange(90) % 9, np.ones(90)])
+    assert run("fit repeats.npy --target 1")[0] == 0
+
+
+def test_a_table_past_the_memory_budget_is_fitted_in_blocks(run, monkeypatch):
+    whole = run(f"fit {FIT}")[1]["objective"]
+    monkeypatch.setattr("rkhs_ref.cli.problem_options.DEFAULT_MEMORY", 12_000)
+    assert run(f"fit {FIT}")[1]["objective"] == pytest.approx(whole, rel=1e-8)
 
 
 @pytest.mark.parametrize(

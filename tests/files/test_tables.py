@@ -84,6 +84,7 @@ def test_every_form_gives_the_clean_result(saved, form):
         ("dose,rating\n", "no rows below its header"),
         ("\n,,\n", "is empty"),
         ("x\trating\n1,200\t1\n5\t2\n", "'1,200', where the comma may mark decimals or thousands"),
+        ("x;rating\n1.200;1\n950;2\n", "'1.200', where the point may mark decimals or thousands"),
         ("x;rating\n1.200;1\n0,5;2\n", "mixes commas and points"),
         (CLEAN.encode("utf-16"), "save it as UTF-8"),
         (CLEAN.encode("utf-16-le"), "save it as UTF-8"),
