@@ -82,7 +82,7 @@ class Problem(inputs.ReadOnlyArrays):
     @cached_property
     @np.errstate(all="ignore")
     def rounding_floor(self) -> float:
-        """The default `atol`: 64·eps·J(0), or 0 if that is outside the range of floats.
+        """The default `atol`: 64·eps·J(0), or 0 if that overflows.
 
         With an intercept, J(0) is taken at the mean target b, since a large offset in y must not
         loosen the tolerance, and the loss of an error of 64·eps·|b| is added for rounding b itself.
@@ -96,7 +96,7 @@ class Problem(inputs.ReadOnlyArrays):
         shift = Floats.of(_FLOOR * centre)
         untubed = type(form)(form.box, curvature=form.curvature)
         floor += float(untubed.value(shift).maximum(untubed.value(-shift)).values.max())
-        return floor if np.isfinite(floor) and floor >= np.finfo(np.float64).tiny else 0.0
+        return floor if np.isfinite(floor) else 0.0
 
     def tolerance(self, rtol: float, atol: float | None) -> tuple[float, float]:
         """A caller's rtol and atol, validated and with the default filled in."""

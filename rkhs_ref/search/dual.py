@@ -8,7 +8,7 @@ import numpy as np
 
 from rkhs_ref.arithmetic.arrays import FloatArray, distinct_rows
 from rkhs_ref.arithmetic.floats import Floats
-from rkhs_ref.arithmetic.rounding import UNIT
+from rkhs_ref.arithmetic.rounding import TINY, UNIT
 from rkhs_ref.losses import DualForm
 from rkhs_ref.problem import Problem
 
@@ -51,11 +51,7 @@ class Dual:
             # The checker restores Σ a = 0 by scaling one sign down, at about this cost.
             sizes = np.abs(point.coef)
             gap += (
-                2
-                * abs(point.coef.sum())
-                / (sizes.sum() + 1 / HUGE)
-                * sizes
-                @ np.abs(point.residuals)
+                2 * abs(point.coef.sum()) / (sizes.sum() + TINY) * sizes @ np.abs(point.residuals)
             )
         return float(gap)
 

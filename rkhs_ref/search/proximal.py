@@ -11,7 +11,7 @@ import numpy as np
 
 from rkhs_ref.arithmetic.arrays import FloatArray
 from rkhs_ref.arithmetic.interval import Interval
-from rkhs_ref.arithmetic.rounding import UNIT
+from rkhs_ref.arithmetic.rounding import TINY, UNIT
 from rkhs_ref.problem import Problem
 from rkhs_ref.progress import with_progress
 from rkhs_ref.search.dual import HUGE, Point, Reduction
@@ -57,7 +57,7 @@ class Search:
         # The least ridge that Cholesky's method can tell from rounding; raised if it fails.
         self._floor = 8 * UNIT * np.sqrt(n) * self._gram.diagonal + 1 / HUGE
         spread = float(np.abs(dual.y - np.sort(dual.y)[n // 2]).mean()) or abs(dual.y[0]) or 1.0
-        width = np.maximum(dual.upper - dual.lower, 1 / HUGE)
+        width = np.maximum(dual.upper - dual.lower, spread * TINY)
         self._unit = np.maximum(spread / width, _LEAST_UNIT * self._gram.diagonal)
         # Why the search gave up, if that is worth telling.
         self.obstacle = ""

@@ -201,3 +201,9 @@ def test_targets_on_the_edge_of_the_tube_give_the_zero_function():
 def test_a_very_wide_box_leaves_nothing_large_in_the_null_space():
     X = np.arange(1.0, 9.0)
     assert np.abs(rk.solve(rk.Problem(rk.Linear(), X, X / 2**20, lam=1e-4)).coef).max() < 1e-3
+
+
+@pytest.mark.parametrize("scale", [1e-300, 1e200, 1e300])
+def test_targets_far_from_the_scale_of_the_box(scale):
+    y = np.array([3.0, -1.0, 2.0, 0.5]) * scale
+    assert rk.solve(rk.Problem(rk.Gaussian(), [0, 2, 4, 6], y, lam=1.0, intercept=True)).converged
