@@ -7,6 +7,7 @@ import math
 import os
 import pkgutil
 import sys
+import traceback
 from collections.abc import Sequence
 from typing import Any, NoReturn
 
@@ -16,7 +17,7 @@ from rkhs_ref.errors import InputError
 from rkhs_ref.version import __version__
 
 _EPILOG = "Exit status: 0 proved or passed, 1 refuted or failed, 2 bad input, 3 undecided."
-_INTERRUPTED = 130
+_CRASHED, _INTERRUPTED = 70, 130
 
 
 class _Parser(argparse.ArgumentParser):
@@ -40,6 +41,11 @@ def main(argv: Sequence[str] | None = None) -> int:
     except KeyboardInterrupt:
         print("rkhs-ref: interrupted", file=sys.stderr)
         return _INTERRUPTED
+    except Exception:
+        # Python's own status for a crash is 1, which a script would read as "refuted".
+        traceback.print_exc()
+        print("rkhs-ref: this is a fault in rkhs-ref, and no verdict", file=sys.stderr)
+        return _CRASHED
     text = outcome.text
     if "--json" in words:
         text = json.dumps(_finite({"status": outcome.status, **outcome.fields}))

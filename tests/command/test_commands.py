@@ -277,3 +277,14 @@ def test_predict_refuses_and_leaves_its_files_alone(run, text, options, message)
     before = {path: path.read_bytes() for path in Path().iterdir()}
     assert message in run(f"predict fit.json new.csv --out out.csv {options}")[1]["error"]
     assert {path: path.read_bytes() for path in Path().iterdir()} == before
+
+
+@pytest.mark.parametrize(("error", "status"), [(ZeroDivisionError, 70), (KeyboardInterrupt, 130)])
+def test_a_crash_or_an_interrupt_is_never_read_as_a_verdict(monkeypatch, capsys, error, status):
+    def fail(*arguments, **options):
+        raise error
+
+    monkeypatch.setattr("rkhs_ref.cli.commands.fit.solve", fail)
+    assert main(f"fit {FIT} --out fit.json".split()) == status
+    assert not capsys.readouterr().out
+    assert not Path("fit.json").exists()
