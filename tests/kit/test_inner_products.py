@@ -93,7 +93,7 @@ def test_a_sound_space_raises_no_alarm(name, dtype):
 
 
 def test_the_package_s_own_functions_pass():
-    kernel = rk.Matern(1.5, 1e3)
+    kernel = rk.Gaussian(1e3)
     check_inner_product(
         lambda X, coef: rk.Function(kernel, X, coef),
         rk.Function.inner,

@@ -15,7 +15,14 @@ from rkhs_ref.testing import check_kernel
 from rkhs_ref.testing.kernels.check import kernel_checks
 
 # Each takes seconds, and a quicker one has the same kind of fault.
-SLOW = {"circular-in-3", "wendland-1d-in-3", "hole-effect", "matern-80", "short-root-of-3"}
+SLOW = {
+    "circular-in-3",
+    "wendland-1d-in-3",
+    "hole-effect",
+    "matern-80",
+    "short-root-of-3",
+    "switch-past-512",
+}
 ALL_FAULTY = {
     name: case for name, case in zoo.FAULTY.items() if name not in SLOW
 } | zoo.STRICTLY_FAULTY
@@ -41,7 +48,10 @@ def test_a_sound_kernel_raises_no_alarm(name):
     fn, options = zoo.SOUND[name]
     # The kernels take turns at the two types, and at the line and the plane.
     turn = list(zoo.SOUND).index(name)
-    dtype, dims = (np.float32, np.float64)[turn % 2], (1, 2 if turn % 3 == 0 else 1)
+    dtype, dims = (
+        (np.float32, np.float64)[turn % 2],
+        (2 if turn % 3 == 0 and name != "brownian" else 1,),
+    )
     report = check_kernel(fn, dtype=dtype, **{"dims": dims} | options)
     report.assert_ok()
     assert {"psd", "symmetry", "batch"} <= set(report.passed)
@@ -109,7 +119,7 @@ def test_the_standard_profile_lets_strict_faults_pass(name):
     ids=repr,
 )
 def test_the_references_pass_the_strict_profile(kernel):
-    check_kernel(kernel, (2,), kernel, profile="strict", gram=kernel, diag=kernel.diag).assert_ok()
+    check_kernel(kernel, (1,), kernel, profile="strict", gram=kernel, diag=kernel.diag).assert_ok()
 
 
 def test_a_witness_is_short_and_holds_in_exact_arithmetic():

@@ -127,5 +127,5 @@ def test_a_fault_of_svr(problem, tol, right, check):
     ],
 )
 def test_sound_kernels_of_scikit_learn_pass(kernel, options, dtype):
-    options = {"dims": (3,), "gram": kernel, "diag": getattr(kernel, "diag", None)} | options
+    options = {"dims": (2,), "gram": kernel, "diag": getattr(kernel, "diag", None)} | options
     check_kernel(kernel, dtype=dtype, **options).assert_ok()

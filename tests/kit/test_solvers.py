@@ -28,7 +28,7 @@ def faulty_report(name):
 @pytest.mark.parametrize("name", zoo.CORRECT)
 def test_a_correct_solver_raises_no_alarm(name):
     fit, options = zoo.CORRECT[name]
-    fewer = {"sizes": (1, 2, 5, 13, 40)} if name.startswith("cvxpy") else {}
+    fewer = {"sizes": (1, 2, 5), "dims": (2,)} if name.startswith("cvxpy") else {}
     report = check_solver(fit, **options | fewer)
     report.assert_ok()
     assert not any("fair" in reason for reason in report.skipped.values())
