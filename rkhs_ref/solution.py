@@ -14,7 +14,7 @@ from rkhs_ref.arithmetic.exact import round_up
 from rkhs_ref.arithmetic.interval import Interval, outward, text_above
 from rkhs_ref.certify import band
 from rkhs_ref.certify.gap import CertifiedGap
-from rkhs_ref.kernels.base import FirstBasis
+from rkhs_ref.kernels.enclosing import FirstBasis
 from rkhs_ref.problem import Problem
 from rkhs_ref.space import Function
 

@@ -20,7 +20,8 @@ from rkhs_ref.arithmetic.flint_arrays import Balls, Rationals
 from rkhs_ref.arithmetic.interval import Interval
 from rkhs_ref.arithmetic.reals import E, Enclosure, NotRationalError
 from rkhs_ref.errors import InputError
-from rkhs_ref.kernels.base import FirstBasis, Kernel, enclose, first_finite
+from rkhs_ref.kernels.base import Kernel
+from rkhs_ref.kernels.enclosing import FirstBasis, enclose, first_finite
 from rkhs_ref.kernels.expansions import expansion_values, float_values
 from rkhs_ref.kernels.pairs import Pairs
 
@@ -114,7 +115,7 @@ class Function(inputs.ReadOnlyArrays):
         points = self._points(Z)
 
         def bound(reals: type[Enclosure]) -> Enclosure:
-            return self.kernel.enclosure(Pairs(reals, points)).sqrt() * self._norm(reals)
+            return self.kernel.evaluate(Pairs(reals, points)).sqrt() * self._norm(reals)
 
         return _non_negative(enclose(bound, basis, self._cost(len(self.X))))
 
@@ -123,7 +124,7 @@ class Function(inputs.ReadOnlyArrays):
         points = self._points(at, "at")
 
         def values(sample: FloatArray, coef: Enclosure) -> Enclosure:
-            return self.kernel.enclosure(Pairs(type(coef), points, sample)).matvec(coef)
+            return self.kernel.evaluate(Pairs(type(coef), points, sample)).matvec(coef)
 
         limit = self.enclose_pointwise_bound(points).upper
         return self._enclose_projected(self._points(Z), values, limit)
@@ -229,7 +230,7 @@ class Function(inputs.ReadOnlyArrays):
         for basis in (EXACT, BALL, *FINER_BALLS):
             with basis.active() as reals:
                 try:
-                    gram = self.kernel.enclosure(Pairs(reals, sample, sample))
+                    gram = self.kernel.evaluate(Pairs(reals, sample, sample))
                     assert isinstance(gram, Balls | Rationals)
                     coef = gram.solve(self._values(reals, sample))  # type: ignore[arg-type]
                     found = quantity(sample, coef).interval()

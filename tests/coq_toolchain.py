@@ -9,7 +9,7 @@ from pathlib import Path
 
 from filelock import FileLock
 
-from rkhs_ref.interop import coq_sources
+from rkhs_ref.interop.coq import sources
 
 # The environment that an installer makes is kept between runs. Git ignores build/.
 PREFIX = Path(__file__).parent.parent / "build" / "coq"
@@ -65,7 +65,7 @@ def coqc_command(prefix=PREFIX):
 
 def modules():
     """Every source in proofs/coq/, each after those that it requires."""
-    return coq_sources.in_order(*sorted(path.stem for path in coq_sources.FOLDER.glob("*.v")))
+    return sources.in_order(*sorted(path.stem for path in sources.FOLDER.glob("*.v")))
 
 
 def declarations():
@@ -73,7 +73,7 @@ def declarations():
     return [
         f"{module}.{name}"
         for module in modules()
-        for name in DECLARATION.findall(coq_sources.source(module))
+        for name in DECLARATION.findall(sources.source(module))
     ]
 
 
@@ -114,7 +114,7 @@ class Coq:
     def _first_error(self):
         for module in modules():
             path = self.library / f"{module}.v"
-            path.write_text(coq_sources.source(module), encoding="utf-8")
+            path.write_text(sources.source(module), encoding="utf-8")
             if (result := self.compile(path, "-Q", ".", "RKHS")).returncode:
                 return f"{path.name} does not compile:\n{result.stdout}"
         return ""

@@ -1,5 +1,6 @@
-"""Array types, and the grouping of equal rows."""
+"""Array types, and ways to group and cut arrays."""
 
+from collections.abc import Iterator
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -10,6 +11,9 @@ IndexArray: TypeAlias = NDArray[np.intp]
 Mask: TypeAlias = NDArray[np.bool_]
 # Float64 entries, or objects that are all `fmpq`. Either way each entry is one exact number.
 ExactArray: TypeAlias = NDArray[Any]
+
+# Formulas run on tiles of this side, so that their temporaries stay in the processor's cache.
+TILE = 192
 
 
 def distinct_rows(rows: FloatArray) -> tuple[IndexArray, IndexArray]:
@@ -36,3 +40,11 @@ def submatrix(
         stripe = matrix.take(rows[part], 0)
         block[part] = stripe if every_column else stripe.take(columns, 1, mode="clip")
     return block
+
+
+def tiles(height: int, width: int, *, upper_only: bool = False) -> Iterator[tuple[slice, slice]]:
+    """The rows and columns of each tile of a matrix, or of those on and above its diagonal."""
+    for rows in blocks(height, TILE):
+        for columns in blocks(width, TILE):
+            if not upper_only or rows.start <= columns.start:
+                yield rows, columns

@@ -11,7 +11,7 @@ from rkhs_ref.arithmetic.interval import Interval
 from rkhs_ref.arithmetic.reals import E
 from rkhs_ref.arithmetic.rounding import TINY, above, below
 from rkhs_ref.certify.gap import CertifiedGap
-from rkhs_ref.kernels.base import enclose
+from rkhs_ref.kernels.enclosing import enclose
 from rkhs_ref.kernels.pairs import Pairs
 from rkhs_ref.losses import DualForm
 from rkhs_ref.problem import Problem
@@ -25,7 +25,7 @@ def margin(problem: Problem, certified: CertifiedGap, Z: FloatArray) -> FloatArr
     squared_distance = objects([to_fmpq(certified.gap.upper) / to_fmpq(problem.lam)], ())
 
     def bound(reals: type[E]) -> E:
-        return (problem.kernel.enclosure(Pairs(reals, Z)) * reals.of(squared_distance)).sqrt()
+        return (problem.kernel.evaluate(Pairs(reals, Z)) * reals.of(squared_distance)).sqrt()
 
     return enclose(bound, "float", len(Z)).upper
 

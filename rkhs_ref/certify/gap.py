@@ -115,7 +115,7 @@ def _gap_terms(
     anchor = p * form.minorant(u, reals.of(problem.y) - intercept) + (lam_a - p * u) * fitted
     # With d = λ(a − pu/(2λ)): ‖Σ dᵢ·k(xᵢ, ·)‖² ≤ (Σ|dᵢ|√kᵢᵢ)² ≤ Σ|dᵢ| · Σ|dᵢ|kᵢᵢ.
     d = (lam_a - p * u * 0.5).abs()
-    diagonal = problem.kernel.enclosure(Pairs(reals, problem.X))
+    diagonal = problem.kernel.evaluate(Pairs(reals, problem.X))
     drift = d.sum() * (d * diagonal).sum() / problem.lam
     return anchor.sum(), (p * form.shortfall(u, residuals)).sum(), drift
 

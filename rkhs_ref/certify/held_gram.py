@@ -2,10 +2,10 @@
 
 import numpy as np
 
-from rkhs_ref.arithmetic.arrays import FloatArray, blocks, distinct_rows
+from rkhs_ref.arithmetic.arrays import FloatArray, blocks, distinct_rows, tiles
 from rkhs_ref.arithmetic.bounded import Bounded
 from rkhs_ref.arithmetic.rounding import cover, gamma
-from rkhs_ref.kernels.base import Kernel, tiles
+from rkhs_ref.kernels.base import Kernel
 from rkhs_ref.kernels.pairs import Pairs
 
 # Summing this many rows at a time, then the partial sums, keeps each sum short.
@@ -22,7 +22,7 @@ class HeldGram:
         errors, least = [], []
         with np.errstate(all="ignore"):
             for rows, columns in tiles(len(points), len(points), upper_only=True):
-                tile = kernel.enclosure(Pairs(Bounded, points[rows], points[columns]))
+                tile = kernel.evaluate(Pairs(Bounded, points[rows], points[columns]))
                 self.matrix[columns, rows], self.matrix[rows, columns] = tile.mid.T, tile.mid
                 errors.append(tile.radius.max())
                 least.append(tile.mid.min())

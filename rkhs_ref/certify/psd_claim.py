@@ -61,6 +61,11 @@ class PsdClaim:
             return bool((self.K == self.K.T).all())
         return bool(issymmetric(self.K))
 
+    @property
+    def is_exact_question(self) -> bool:
+        """Whether S is K itself."""
+        return self.symmetric and not self.rtol and not self.atol
+
     def asymmetric_pair(self) -> tuple[int, int] | None:
         """Indices that break the first half of the claim."""
         if self.symmetric:
@@ -76,8 +81,11 @@ class PsdClaim:
         return None
 
     def exact_block(self, index: IndexArray) -> ExactArray:
-        """S[index, index], in rationals."""
-        block = rationals(submatrix(self.K, index, index))
+        """S[index, index]."""
+        block = submatrix(self.K, index, index)
+        if self.is_exact_question:
+            return block
+        block = rationals(block)
         if not self.symmetric:
             block = (block + block.T) / 2
         np.fill_diagonal(block, self.diagonal(index))

@@ -1,30 +1,26 @@
 """The kernel interface, and the operations that keep a kernel positive semi-definite."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass
 from numbers import Number
-from typing import Literal, TypeAlias
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from rkhs_ref import inputs
-from rkhs_ref.arithmetic.arrays import FloatArray, blocks
-from rkhs_ref.arithmetic.basis import BALL, FINER_BALLS, Basis, ladder
+from rkhs_ref.arithmetic.arrays import FloatArray, tiles
+from rkhs_ref.arithmetic.basis import BALL, FINER_BALLS
 from rkhs_ref.arithmetic.flint_arrays import Balls
 from rkhs_ref.arithmetic.floats import Floats
 from rkhs_ref.arithmetic.interval import Interval
-from rkhs_ref.arithmetic.reals import Enclosure, R
+from rkhs_ref.arithmetic.reals import R
 from rkhs_ref.errors import InputError
+from rkhs_ref.kernels.enclosing import FirstBasis, enclose
 from rkhs_ref.kernels.pairs import Pairs
 
-# Formulas run on tiles of this side, so that their temporaries stay in the processor's cache.
-TILE = 192
 # Exact values grow by some hundred bits with each degree.
 MAX_DEGREE = 100
-
-FirstBasis: TypeAlias = Literal["float", "ball"]
 
 
 class Kernel(ABC):
@@ -73,14 +69,14 @@ class Kernel(ABC):
         matrix = np.empty((len(left), len(right)))
         for rows, columns in tiles(len(left), len(right), upper_only=Y is None):
             tile = matrix[rows, columns]
-            tile[...] = self.enclosure(Pairs(Floats, left[rows], right[columns])).values
+            tile[...] = self.evaluate(Pairs(Floats, left[rows], right[columns])).values
             if Y is None:
                 matrix[columns, rows] = np.maximum(tile, tile.T) if rows == columns else tile.T
         return matrix
 
     def diag(self, X: ArrayLike) -> FloatArray:
         """k(x, x) for each row of X."""
-        return self.enclosure(Pairs(Floats, self.points("X", X))).values.copy()
+        return self.evaluate(Pairs(Floats, self.points("X", X))).values.copy()
 
     def enclose(
         self, X: ArrayLike, Y: ArrayLike | None = None, *, basis: FirstBasis = "float"
@@ -88,9 +84,9 @@ class Kernel(ABC):
         """Rigorous bounds on each k(x, y). The ball basis is slower, and tight to an ulp."""
         left, right = self._arguments(X, Y)
         size = len(left) * len(right) * self.cost_in_arb(left.shape[1])
-        return enclose(lambda reals: self.enclosure(Pairs(reals, left, right)), basis, size)
+        return enclose(lambda reals: self.evaluate(Pairs(reals, left, right)), basis, size)
 
-    def enclosure(self, pairs: Pairs[R]) -> R:
+    def evaluate(self, pairs: Pairs[R]) -> R:
         """The formula's value with one entry for each pair, even where it is a constant."""
         values = self._formula_values(pairs)
         if isinstance(values, Floats) and not np.isfinite(values.values).all():
@@ -147,7 +143,7 @@ class Kernel(ABC):
     def _rounded(self, pairs: Pairs[Balls]) -> FloatArray:
         for basis in (BALL, *FINER_BALLS):
             with basis.active():
-                values = self.enclosure(pairs).floats()
+                values = self.evaluate(pairs).floats()
             if not np.isnan(values).any():
                 break
         return values
@@ -245,37 +241,3 @@ def require_positive(kernel: Kernel, *fields: str) -> None:
     for field in fields:
         value = inputs.positive(f"{type(kernel).__name__}'s {field}", getattr(kernel, field))
         object.__setattr__(kernel, field, value)
-
-
-def tiles(height: int, width: int, *, upper_only: bool = False) -> Iterator[tuple[slice, slice]]:
-    """The rows and columns of each tile of a matrix, or of those on and above its diagonal."""
-    for rows in blocks(height, TILE):
-        for columns in blocks(width, TILE):
-            if not upper_only or rows.start <= columns.start:
-                yield rows, columns
-
-
-def enclose(
-    compute: Callable[[type[Enclosure]], Enclosure], first: FirstBasis, values: int
-) -> Interval[FloatArray]:
-    """Run `compute` on the first basis, and in Arb if floats overflow on the way."""
-
-    def inside(basis: Basis) -> Enclosure:
-        with basis.active() as reals:
-            return compute(reals)
-
-    return first_finite(inside, first, values)
-
-
-def first_finite(
-    compute: Callable[[Basis], Enclosure], first: FirstBasis, values: int
-) -> Interval[FloatArray]:
-    """`enclose`, for a computation that enters the basis itself."""
-    if first not in ("float", "ball"):
-        raise InputError(f"basis is {inputs.shown(first)}, but must be 'float' or 'ball'")
-    for basis in ladder(values)[:2] if first == "float" else [BALL]:
-        with np.errstate(all="ignore"):
-            interval = compute(basis).interval()
-            if np.isfinite(interval.width).all():
-                break
-    return interval

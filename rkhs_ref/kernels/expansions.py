@@ -8,11 +8,18 @@ from typing import Generic, TypeAlias
 
 import numpy as np
 
-from rkhs_ref.arithmetic.arrays import ExactArray, FloatArray, IndexArray, blocks, distinct_rows
+from rkhs_ref.arithmetic.arrays import (
+    TILE,
+    ExactArray,
+    FloatArray,
+    IndexArray,
+    blocks,
+    distinct_rows,
+)
 from rkhs_ref.arithmetic.floats import Floats
 from rkhs_ref.arithmetic.reals import R
 from rkhs_ref.jobs import results
-from rkhs_ref.kernels.base import TILE, Kernel
+from rkhs_ref.kernels.base import Kernel
 from rkhs_ref.kernels.pairs import Pairs
 
 # Enters an arithmetic, as `Basis.active` does. Each job enters it anew, wherever it runs.
@@ -82,7 +89,7 @@ class _Pass(Generic[R]):
             merged = reals.of(self.coef).group_sums(self.group)
             for rows in stripes:
                 for columns in blocks(len(self.X), TILE)[rows.start // TILE if mirrored else 0 :]:
-                    tile = self.kernel.enclosure(Pairs(reals, Z[rows], self.X[columns]))
+                    tile = self.kernel.evaluate(Pairs(reals, Z[rows], self.X[columns]))
                     _add(totals, rows.start, tile.matvec(merged[columns]))
                     if mirrored and rows != columns:
                         _add(totals, columns.start, tile.transpose().matvec(merged[rows]))

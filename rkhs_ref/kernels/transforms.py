@@ -73,7 +73,7 @@ class Normalized(Kernel):
         doubtful = np.arange(len(X))
         for basis in (FLOAT, BALL, FINER_BALLS[-1]):
             with basis.active() as reals:
-                diagonal = self.kernel.enclosure(Pairs(reals, X[doubtful]))
+                diagonal = self.kernel.evaluate(Pairs(reals, X[doubtful]))
                 # The quotient shows the sign even of a number too small for a float.
                 doubtful = doubtful[~((diagonal / diagonal.abs()).interval().lower > 0)]
             if len(doubtful) == 0:

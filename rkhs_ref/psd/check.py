@@ -118,7 +118,7 @@ def _witness_text(refutation: Refutation) -> str:
     rows = np.flatnonzero(refutation.witness != 0)
     lower, upper = (number_text(end, 4) for end in refutation.value)
     value = f"vᵀSv = {upper} < 0" if lower == upper else f"vᵀSv lies in about [{lower}, {upper}]"
-    entries = [to_fraction(entry) for entry in refutation.witness[rows]]
+    entries = [int(entry.p) for entry in refutation.witness[rows]]
     if len(rows) > _SHOWN_ENTRIES or max(map(abs, entries)) > 10**17:
         return f"{value} for the witness v, which has {len(rows)} non-zero entries"
     return f"{value} for v = [{', '.join(map(str, entries))}] on rows {rows.tolist()}"

@@ -73,7 +73,7 @@ def decide(claim: PsdClaim, *, exact_tier: bool = True) -> Proof | Refutation | 
             return Proof("S − LLᵀ is diagonally dominant for a Cholesky factor L", "float")
     if refutation := _refute_by_pair(claim, *index[list(search.worst_pair(matrix))]):
         return refutation
-    if claim.K.dtype != object and claim.symmetric and not claim.rtol and not claim.atol:
+    if claim.K.dtype != object and claim.is_exact_question:
         # A repeated row and column adds an eigenvalue 0 and changes no other sign.
         kept = np.sort(distinct_rows(claim.K)[0])
         if len(kept) < len(claim.K):
@@ -147,7 +147,7 @@ def _decide_exactly(claim: PsdClaim, index: IndexArray, pivots: int) -> Proof | 
 
 def _refute_by_pair(claim: PsdClaim, i: int, j: int) -> Refutation | None:
     pair = np.array([i, j])
-    (a, b), (_, c) = claim.exact_block(pair)
+    (a, b), (_, c) = rationals(claim.exact_block(pair))
     sign = 1 if b > 0 else -1
     # The second is a witness whenever b² > ac: it gives a(ac − b²), or −4b² if a = 0.
     tries = [(1, -sign), (-b, a) if a else (-c - 1, 2 * b)]

@@ -39,7 +39,7 @@ def check(kernel, X, Y, rtol=2e-14, float_width=None):
     for basis in (FLOAT, BALL, EXACT):
         with basis.active() as reals:
             try:
-                enclosure = kernel.enclosure(Pairs(reals, X, Y))
+                enclosure = kernel.evaluate(Pairs(reals, X, Y))
             except NotRationalError:
                 continue
         for i, j in np.ndindex(floats.shape):

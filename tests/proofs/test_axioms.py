@@ -5,7 +5,7 @@ import re
 import pytest
 from coq_toolchain import DECLARATION, declarations, modules
 
-from rkhs_ref.interop import coq_sources
+from rkhs_ref.interop.coq import sources
 
 REAL_NUMBER_AXIOMS = {
     "sig_forall_dec": "ClassicalDedekindReals",
@@ -46,6 +46,6 @@ def test_the_audit_notices_an_unfinished_proof_and_a_new_axiom(coq):
 
 @pytest.mark.parametrize("module", modules())
 def test_a_source_needs_only_the_standard_library_and_gives_up_nowhere(module):
-    text = coq_sources.source(module)
+    text = sources.source(module)
     assert set(re.findall(r"^(.*?)Require", text, re.MULTILINE)) <= {"From Coq ", "From RKHS "}
     assert not re.findall(r"\b(?:Admitted|admit|Abort|Axiom|Parameter|Unset)\b", text)

@@ -10,8 +10,8 @@ import pytest
 import rkhs_ref as rk
 from rkhs_ref.cli.main import main
 from rkhs_ref.interop.columns import Columns
-from rkhs_ref.interop.coq import coq_file
-from rkhs_ref.interop.coq_terms import number
+from rkhs_ref.interop.coq.proof import coq_file
+from rkhs_ref.interop.coq.terms import number
 
 
 @pytest.fixture(autouse=True)

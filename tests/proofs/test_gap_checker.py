@@ -12,9 +12,9 @@ import rkhs_ref as rk
 from rkhs_ref.arithmetic.basis import EXACT
 from rkhs_ref.arithmetic.exact import Bounds, objects, round_down, round_up, to_fmpq
 from rkhs_ref.certify.gap import certify_gap
-from rkhs_ref.interop import coq_terms
-from rkhs_ref.interop.coq import theorem
-from rkhs_ref.interop.coq_terms import number
+from rkhs_ref.interop.coq import terms
+from rkhs_ref.interop.coq.proof import theorem
+from rkhs_ref.interop.coq.terms import number
 
 LOSSES = [
     rk.Absolute(),
@@ -57,8 +57,8 @@ def certificate_of(solution):
 def arguments(stored):
     """The certificate and the bounds on its kernel, as the Coq checker takes them."""
     problem = stored.problem
-    term = coq_terms.certificate(stored, map(coq_terms.vector, problem.X))
-    return f"{term} (kernel_bounds 80 {problem.X.shape[1]} {coq_terms.constructed(problem.kernel)})"
+    term = terms.certificate(stored, map(terms.vector, problem.X))
+    return f"{term} (kernel_bounds 80 {problem.X.shape[1]} {terms.constructed(problem.kernel)})"
 
 
 def exact_certificate(problem, coef, intercept):

@@ -7,7 +7,7 @@ import pytest
 
 import rkhs_ref as rk
 from rkhs_ref.certify.psd_claim import PsdClaim
-from rkhs_ref.interop.coq_terms import listed, number, vector
+from rkhs_ref.interop.coq.terms import listed, number, vector
 from rkhs_ref.psd import decide
 
 

@@ -3,9 +3,9 @@
 import argparse
 
 from rkhs_ref.cli.outcome import Outcome, ends
-from rkhs_ref.interop import coq
 from rkhs_ref.interop.certificate import load_certificate, verify
-from rkhs_ref.interop.coq_cost import MAX_ROWS
+from rkhs_ref.interop.coq import proof
+from rkhs_ref.interop.coq.cost import MAX_ROWS
 from rkhs_ref.interop.files import write_atomically
 
 
@@ -22,15 +22,15 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(arguments: argparse.Namespace) -> Outcome:
     certificate = load_certificate(arguments.certificate)
     if arguments.coq is not None:
-        coq.check_request(certificate, arguments.coq)
+        proof.check_request(certificate, arguments.coq)
     verdict = verify(certificate)
     outcome = Outcome.of(verdict, objective=ends(certificate.objective), gap=certificate.gap)
     if arguments.coq is None:
         return outcome
     if not verdict:
         return outcome.noting(f"{arguments.coq} was not written, as the claim is not proved")
-    write_atomically(arguments.coq, coq.coq_file(certificate))
+    write_atomically(arguments.coq, proof.coq_file(certificate))
     return outcome.noting(
         f"wrote {arguments.coq}; Coq has checked nothing until you run coqc on it",
-        f"in that file, {coq.assumptions(certificate)}",
+        f"in that file, {proof.assumptions(certificate)}",
     )

@@ -134,7 +134,7 @@ class Oracle:
             with basis.active() as reals:
                 form, weights = problem.loss.dual_form(reals, problem.y), reals.of(problem.weights)
                 losses = form.value(reals.of(problem.y) - reals.of(fitted))
-                K = problem.kernel.enclosure(Pairs(reals, problem.X, problem.X))
+                K = problem.kernel.evaluate(Pairs(reals, problem.X, problem.X))
                 squared_norm = (
                     reals.of(a) * (reals.of(fitted) * 2.0 - K.matvec(reals.of(a)))
                 ).sum()

@@ -15,8 +15,8 @@ from rkhs_ref.arithmetic.basis import BALL, FINER_BALLS
 from rkhs_ref.arithmetic.exact import Bounds
 from rkhs_ref.certify.gap import certify_gap
 from rkhs_ref.errors import InputError
-from rkhs_ref.interop import coq_cost, coq_sources, coq_terms
 from rkhs_ref.interop.certificate import Certificate
+from rkhs_ref.interop.coq import cost, sources, terms
 from rkhs_ref.interop.files import FilePath, check_destination
 from rkhs_ref.kernels.pairs import Pairs
 from rkhs_ref.version import __version__
@@ -39,12 +39,12 @@ _WITH_TABLE = (
 
 def assumptions(stored: Certificate) -> str:
     """What the file's theorem takes for granted about the kernel."""
-    return _WITH_FORMULA if coq_terms.knows_kernel(stored.problem.kernel) else _WITH_TABLE
+    return _WITH_FORMULA if terms.knows_kernel(stored.problem.kernel) else _WITH_TABLE
 
 
 def check_request(stored: Certificate, path: FilePath) -> None:
     """The refusals that should not wait for a long verification."""
-    coq_cost.check_rows(stored.problem)
+    cost.check_rows(stored.problem)
     if not re.fullmatch(r"[A-Za-z][A-Za-z0-9_]*\.v", Path(path).name):
         raise InputError(
             f"cannot write {path} for Coq: the name must be a letter, then letters, digits or "
@@ -65,30 +65,30 @@ def coq_file(stored: Certificate) -> str:
     comment = textwrap.fill(header, 96, initial_indent="(** ", subsequent_indent="    ")
     # Without these options coqc leaves its tactics' caches in the working folder.
     options = "From Coq Require Import Psatz.\nUnset Lia Cache.\nUnset Nra Cache.\n"
-    checker = coq_sources.inlined("GapChecker")
+    checker = sources.inlined("GapChecker")
     return f"{comment} *)\n\n{options}\n{checker}\n{result}\nPrint Assumptions certificate_holds.\n"
 
 
 def theorem(stored: Certificate) -> str:
     """The part of the file that follows GapChecker.v."""
     problem = stored.problem
-    coq_cost.check_rows(problem)
+    cost.check_rows(problem)
     if not all(map(math.isfinite, (*stored.objective, stored.gap))):
         raise InputError(
             f"the certificate's objective is {stored.objective} and its gap {stored.gap}, but Coq "
             "checks only finite bounds"
         )
-    if coq_terms.knows_kernel(problem.kernel):
-        coq_cost.check_formula(stored)
-        data = f"the_kernel := {coq_terms.constructed(problem.kernel)}"
-        inputs = [coq_terms.vector(x) for x in problem.X]
+    if terms.knows_kernel(problem.kernel):
+        cost.check_formula(stored)
+        data = f"the_kernel := {terms.constructed(problem.kernel)}"
+        inputs = [terms.vector(x) for x in problem.X]
         claim = f"certified_for_kernel {problem.X.shape[1]} the_kernel"
         soundness = f"(check_with_kernel_sound [{_QUICK_BITS}; {_full_bits(stored)}]%positive)"
     else:
         table = _table(stored)
-        coq_cost.check_table(stored, table)
-        rows = (coq_terms.listed(map(coq_terms.ball, row)) for row in table)
-        data = "the_table := " + coq_terms.listed(rows, ";\n  ")
+        cost.check_table(stored, table)
+        rows = (terms.listed(map(terms.ball, row)) for row in table)
+        data = "the_table := " + terms.listed(rows, ";\n  ")
         inputs = [f"{row}%nat" for row in range(len(table))]
         claim, soundness = "certified_for_table the_table", "check_with_table_sound"
     return f"""\
@@ -96,7 +96,7 @@ def theorem(stored: Certificate) -> str:
 
 Definition {data}.
 
-Definition the_certificate := {coq_terms.certificate(stored, inputs)}.
+Definition the_certificate := {terms.certificate(stored, inputs)}.
 
 Theorem certificate_holds : {claim} the_certificate.
 Proof.
@@ -131,7 +131,7 @@ def _table(stored: Certificate) -> list[list[Bounds]]:
     """Arb's bounds on the lower triangle of the Gram matrix, widened to a common grid."""
     X, bits = stored.problem.X, _full_bits(stored)
     with replace(BALL, bits=bits).active() as reals:
-        gram = stored.problem.kernel.enclosure(Pairs(reals, X, X))
+        gram = stored.problem.kernel.evaluate(Pairs(reals, X, X))
         table = [[gram[i, j].bounds() for j in range(i + 1)] for i in range(len(X))]
     known = [[bounds for bounds in row if bounds] for row in table]
     if known != table:

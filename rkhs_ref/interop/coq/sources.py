@@ -5,8 +5,8 @@ from graphlib import TopologicalSorter
 from pathlib import Path
 
 # A wheel carries the sources beside this module; a checkout has them only under proofs/.
-_IN_WHEEL = Path(__file__).with_name("coq_files")
-FOLDER = _IN_WHEEL if _IN_WHEEL.is_dir() else Path(__file__).parents[2] / "proofs" / "coq"
+_IN_WHEEL = Path(__file__).with_name("files")
+FOLDER = _IN_WHEEL if _IN_WHEEL.is_dir() else Path(__file__).parents[3] / "proofs" / "coq"
 
 _REQUIRE = re.compile(r"^From RKHS Require Export ([\w ]+)\.\n", re.MULTILINE)
 

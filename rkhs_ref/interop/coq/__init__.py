@@ -1,0 +1,1 @@
+"""Writing a certificate as a file that Coq checks."""
