@@ -11,8 +11,11 @@ ROOT = Path(__file__).parent.parent
 
 
 def test_importing_the_package_loads_no_heavy_optional_library():
-    code = "import sys, rkhs_ref; print(*sorted(sys.modules))"
+    # Some releases of SciPy import pytest themselves.
+    code = "import sys, scipy.linalg; known = {*sys.modules}; import rkhs_ref; "
+    code += "print(*sys.modules.keys() - known)"
     loaded = subprocess.check_output([sys.executable, "-c", code], text=True).split()
+    assert "rkhs_ref.testing" in loaded
     assert not {"sympy", "hypothesis", "sklearn", "matplotlib", "pytest"} & set(loaded)
 
 
@@ -26,4 +29,4 @@ def test_the_reference_lists_every_public_name_and_command():
 def test_ci_runs_the_readme_s_test_command():
     readme = (ROOT / "README.md").read_text(encoding="utf-8")
     (command,) = re.findall(r"^python3 .*pytest.*$", readme, re.MULTILINE)
-    assert command in (ROOT / ".ci" / "run").read_text().splitlines()
+    assert f"({command})" in (ROOT / ".ci" / "run").read_text().splitlines()

@@ -53,9 +53,3 @@ def test_a_solver_s_items(check):
 def test_bad_options_are_refused(options, words):
     with pytest.raises(rk.InputError, match=words):
         parametrize_with_checks(kernel_zoo.gaussian, **options)
-
-
-def test_importing_the_kit_loads_no_test_library():
-    code = "import sys, rkhs_ref.testing; print(*sys.modules)"
-    loaded = subprocess.check_output([sys.executable, "-c", code], text=True).split()
-    assert not {"pytest", "hypothesis", "sklearn"} & set(loaded)
