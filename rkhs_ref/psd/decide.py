@@ -61,12 +61,10 @@ def decide(claim: PsdClaim, *, exact_tier: bool = True) -> Proof | Refutation | 
         return Proof("S is diagonal, and no entry is negative", "exact")
     matrix, scale = claim.scaled(index)
 
-    failed_at = len(index)
     for shift in search.shifts(matrix):
         factor = search.shifted_factor(matrix, shift)
-        if isinstance(factor, int):
-            failed_at = min(failed_at, factor)
-            found = search.witnesses(matrix, failed_at) if factor == failed_at else []
+        if isinstance(factor, search.Breakdown):
+            found = search.witnesses(matrix, factor)
             if refutation := _refutation(claim, index, _unscaled(found, scale)):
                 return refutation
         elif residual_is_dominant(matrix, factor):

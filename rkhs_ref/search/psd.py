@@ -11,18 +11,33 @@ from rkhs_ref.arithmetic.rounding import UNIT
 
 # Supports up to this size are pruned one index at a time.
 _PRUNABLE = 24
+# Past this many rows, pivoting is slow and seldom finds a short witness.
+_LATE = 100
 
 
-def shifted_factor(matrix: FloatArray, shift: FloatArray) -> FloatArray | int:
-    """An upper triangular U with UUᵀ ≈ A − diag(shift).
+@dataclass(frozen=True)
+class Breakdown:
+    """Cholesky's method, working up from the last row, failed at the `rows`-th."""
 
-    If there is none, the size of the trailing block at which Cholesky's method failed.
-    """
+    rows: int
+    # The factor so far, in that order of rows.
+    lower: FloatArray
+
+    def direction(self, matrix: FloatArray) -> tuple[IndexArray, FloatArray]:
+        """The support and entries of the v whose vᵀAv is the pivot that failed."""
+        support = len(matrix) - 1 - np.arange(self.rows)
+        done = np.asfortranarray(self.lower[: self.rows - 1, : self.rows - 1])
+        head, _ = lapack.dpotrs(done, matrix[support[-1], support[:-1]], lower=1)
+        return support, np.append(-head, 1.0)
+
+
+def shifted_factor(matrix: FloatArray, shift: FloatArray) -> FloatArray | Breakdown:
+    """An upper triangular U with UUᵀ ≈ A − diag(shift), if there is one."""
     # LAPACK forms UUᵀ cheaply but factors as LLᵀ. Reversing the order turns one into the other.
     reversed_ = matrix[::-1, ::-1].copy()
     reversed_.ravel()[:: len(matrix) + 1] -= shift[::-1]
     lower, failed = lapack.dpotrf(reversed_.T, lower=1, overwrite_a=1)
-    return int(failed) if failed else np.asfortranarray(lower[::-1, ::-1])
+    return Breakdown(int(failed), lower) if failed else np.asfortranarray(lower[::-1, ::-1])
 
 
 def shifts(matrix: FloatArray) -> Iterator[FloatArray]:
@@ -86,11 +101,13 @@ def worst_pair(matrix: FloatArray) -> tuple[int, int]:
     return pair
 
 
-def witnesses(matrix: FloatArray, failed_at: int) -> Iterator[FloatArray]:
+def witnesses(matrix: FloatArray, breakdown: Breakdown) -> Iterator[FloatArray]:
     """Vectors with vᵀAv < 0 in floats: few and small integers first."""
     n = len(matrix)
+    if breakdown.rows > _LATE:
+        yield from _by_largest_entries(matrix, *breakdown.direction(matrix), counts=[12])
     # Cholesky's method usually fails early, and then a small block already holds a witness.
-    for size in sorted({min(n, 2 * failed_at + 16), n}):
+    for size in sorted({min(n, 2 * breakdown.rows + 16), n}):
         block = matrix[n - size :, n - size :]
         if np.isfinite(block).all() and (found := Elimination.of(block).first_negative()):
             yield from _simplified(matrix, found[0] + n - size, found[1])
@@ -99,10 +116,19 @@ def witnesses(matrix: FloatArray, failed_at: int) -> Iterator[FloatArray]:
 def eigenvector_witnesses(matrix: FloatArray) -> Iterator[FloatArray]:
     """The dearer search, for when no remainder on the diagonal is negative."""
     if np.isfinite(matrix).all():
-        vector = _lowest_mode(matrix)[1]
-        by_size = np.argsort(-np.abs(vector))
-        for count in [*(2**power for power in range(1, 6) if 2**power < len(vector)), len(vector)]:
-            yield from _simplified(matrix, by_size[:count], vector[by_size[:count]])
+        rows, vector = np.arange(len(matrix)), _lowest_mode(matrix)[1]
+        yield from _by_largest_entries(matrix, rows, vector, counts=[2, 4, 8, 16, 32])
+
+
+def _by_largest_entries(
+    matrix: FloatArray, support: IndexArray, entries: FloatArray, counts: list[int]
+) -> Iterator[FloatArray]:
+    """Witnesses on each count of the vector's largest entries, and then on all of them."""
+    if np.isfinite(entries).all():
+        by_size = np.argsort(-np.abs(entries))
+        for chosen in [by_size[:count] for count in counts if count < len(entries)]:
+            yield from _simplified(matrix, support[chosen], entries[chosen])
+        yield from _simplified(matrix, support, entries)
 
 
 def _simplified(
@@ -113,7 +139,8 @@ def _simplified(
     if len(support) <= _PRUNABLE:
         candidates.insert(0, _pruned(block))
     for kept, values in candidates:
-        unit, small = values / np.abs(values).max(), submatrix(block, kept, kept)
+        unit = values / np.abs(values).max()
+        small = block if len(kept) == len(block) else submatrix(block, kept, kept)
         for size in (1, 2, 3, 4, 6, 10, 20, 50, 100, 1e3, 1e4, 1e6, 1e9, 1e15):
             rounded = np.round(unit * size)
             if rounded @ small @ rounded < 0:

@@ -162,3 +162,10 @@ def test_past_the_exact_tier_the_verdict_is_undecided_with_a_reason():
     verdict = rk.check_psd(factor @ factor.T, rtol=0)
     assert (verdict.status, verdict.basis, bool(verdict)) == ("undecided", None, False)
     assert "too large for exact arithmetic" in verdict.reason
+
+
+@pytest.mark.parametrize("i", [0, 150, 298])
+def test_one_bad_pair_in_a_large_matrix_is_the_witness(i):
+    K = rk.Gaussian(1.0)(np.random.default_rng(0).normal(size=(300, 10)))
+    K[i, i + 1] = K[i + 1, i] = 1.2
+    assert np.flatnonzero(rk.check_psd(K).witness).tolist() == [i, i + 1]

@@ -227,7 +227,8 @@ def test_a_proof_about_a_block_is_no_proof_about_the_matrix(monkeypatch):
 
 def test_false_factors_and_witnesses_from_the_search_are_not_believed(monkeypatch):
     monkeypatch.setattr(decide.search, "witnesses", lambda matrix, _: np.eye(len(matrix)))
-    for factor in (lambda matrix, _: 1, lambda matrix, _: np.eye(len(matrix), order="F") / 2):
+    failed = decide.search.Breakdown(1, np.eye(3))
+    for factor in (lambda matrix, _: failed, lambda matrix, _: np.eye(len(matrix), order="F") / 2):
         monkeypatch.setattr(decide.search, "shifted_factor", factor)
         for K in ([[1, 1, -1], [1, 2, 1], [-1, 1, 2]], [[1, 1, 1], [1, 2, 2], [1, 2, 3]]):
             assert_true_of(K, decide.decide(claim_about(K)))
