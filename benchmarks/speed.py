@@ -1,7 +1,7 @@
 """Times rkhs-ref beside its peers, in one run with the same threads, and prints Markdown tables.
 
     pip install -e ".[bench]"
-    python benchmarks/speed.py WINE_FOLDER [solve] [jobs] [path] [scale]
+    python benchmarks/speed.py WINE_FOLDER [solve] [jobs] [path] [scale] [features]
 
 WINE_FOLDER holds winequality-red.csv and winequality-white.csv of Cortez et al. (2009).
 """
@@ -21,6 +21,7 @@ import cvxpy as cp
 import numpy as np
 import peers
 import sympy
+from features import features
 from samples import Sample, other_sets, synthetic, wines
 from sklearn.kernel_ridge import KernelRidge
 from sklearn.metrics.pairwise import rbf_kernel
@@ -176,10 +177,12 @@ def growth() -> Iterator[list[str]]:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("wine_folder", type=Path)
-    parser.add_argument("parts", nargs="*", help="solve, jobs, path or scale; default: all")
+    parser.add_argument(
+        "parts", nargs="*", help="solve, jobs, path, scale or features; default: all"
+    )
     arguments = parser.parse_args()
     parts, both = (
-        arguments.parts or ["solve", "jobs", "path", "scale"],
+        arguments.parts or ["solve", "jobs", "path", "scale", "features"],
         wines(arguments.wine_folder),
     )
     if "scale" in parts:
@@ -194,6 +197,9 @@ def main() -> None:
         table("Job (rows) | Ours | Peer | Theirs | Ratio", jobs(*both))
     if "path" in parts:
         table("Data | Separate | `warm_start` | `solve_path`", paths([*both, synthetic(3000)]))
+    if "features" in parts:
+        each = features(arguments.wine_folder)
+        table("Job | Seconds", ([name, f"{timed(job)[0]:.2g}"] for name, job in each))
 
 
 if __name__ == "__main__":
