@@ -64,15 +64,14 @@ def check_solution(
         for basis in problem.bases
         if (bounds := enclose_objective(problem, exact_coef, intercept, basis, executor))
     )
-    objective, basis = next(objectives, (None, None))
-    for reference in _references(problem, exact_coef, intercept, rtol, atol, workspace):
+    references = _references(problem, exact_coef, intercept, rtol, atol, workspace)
+    if (first := next(objectives, None)) is None:
+        unknown, least = Interval(0.0, math.inf), outward(next(references).objective)
+        reason = "J overflows in floats, and the problem is too large for Arb"
+        return SolutionVerdict("undecided", claim, reason, None, unknown, least, unknown)
+    objective, basis = first
+    for reference in references:
         minimum = reference.objective
-        if objective is None or basis is None:
-            unknown = Interval(0.0, math.inf)
-            reason = "J overflows in floats, and the problem is too large for Arb"
-            return SolutionVerdict(
-                "undecided", claim, reason, None, unknown, outward(minimum), unknown
-            )
         while (status := within_tolerance(objective, minimum, rtol, atol)) == "undecided":
             finer = next(objectives, None) if objective.width > minimum.width else None
             if finer is None:
@@ -80,8 +79,6 @@ def check_solution(
             objective, basis = finer
         if status != "undecided":
             break
-    assert objective is not None
-    assert basis is not None
     above = outward(excess(objective, minimum))
     reason = f"J − J* lies in {above:.3}, and J* in {outward(minimum)}"
     if status == "undecided":

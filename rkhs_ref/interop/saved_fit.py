@@ -15,7 +15,7 @@ from rkhs_ref.space import Function
 
 # Targets are ratings if they are whole or half numbers, and no more than 0 … 100 would give.
 _MAX_LEVELS = 101
-# Rows between two steps of the progress bar.
+# The band is found for this many rows at a time, which keeps Arb in reach if floats overflow.
 _STEP = 5000
 
 
@@ -25,9 +25,7 @@ class SavedFit:
         self._function = Function(self._problem.kernel, self._problem.X, certificate.coef)
 
     def predict(self, Z: FloatArray) -> FloatArray:
-        self._problem.kernel.points("the features", Z)
-        parts = with_progress(blocks(len(Z), _STEP), "predicting")
-        return np.concatenate([self._function(Z[part]) for part in parts]) + self._intercept
+        return self._function(self._problem.kernel.points("the features", Z)) + self._intercept
 
     def nearest_levels(self, prediction: FloatArray) -> NDArray[Any] | None:
         """The nearest of the fitted targets, with ties going up; None if they are not ratings."""

@@ -23,6 +23,7 @@ from rkhs_ref.testing.calling import (
     require_function,
     whole_numbers,
 )
+from rkhs_ref.testing.kernels.check import MAX_DIMENSION
 from rkhs_ref.testing.report import Failure, Report
 from rkhs_ref.testing.shrink import Finding, Tables, shrink
 from rkhs_ref.testing.solvers.answers import CALL_RULES, Coefficients, ask
@@ -66,7 +67,7 @@ def check_solver(
         inputs.flag("weights", weights),
         whole_numbers("sizes", sizes, MAX_SIZE),
         sorted(inputs.positive("An entry of lams", lam) for lam in listed("lams", lams, "[0.1]")),
-        whole_numbers("dims", dims, 1000),
+        whole_numbers("dims", dims, MAX_DIMENSION),
         checked_seed(seed),
     )
     absolute = None if atol is None else inputs.non_negative("atol", atol)

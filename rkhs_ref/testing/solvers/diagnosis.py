@@ -106,12 +106,12 @@ def _diagnoses(example: Problem) -> Iterator[Diagnosis]:
 
 
 def _with_lam(problem: Problem, lam: Callable[[float, int, float], float]) -> Problem:
-    return replace(problem, lam=lam(problem.lam, len(problem.y), float(problem.weights.sum())))
+    return problem.with_lam(lam(problem.lam, len(problem.y), float(problem.weights.sum())))
 
 
 def _reweighted(problem: Problem, new: Callable[[FloatArray], FloatArray]) -> Problem:
     other = replace(problem, weights=new(problem.weights))
-    return replace(other, lam=problem.lam * float(problem.weights.sum() / other.weights.sum()))
+    return other.with_lam(problem.lam * float(problem.weights.sum() / other.weights.sum()))
 
 
 def _other_losses(loss: Loss) -> list[Loss]:
