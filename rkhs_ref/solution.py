@@ -64,7 +64,10 @@ class Solution:
 
     @property
     def claim(self) -> str:
-        return solution_claim(self.problem, self.objective, self.gap)
+        return self.problem.qualified(
+            f"J(solution) and the minimum J* lie in {self.objective}, and "
+            f"J(solution) − J* ≤ {text_above(self.gap, 2)}"
+        )
 
     def predict(self, Z: ArrayLike, *, executor: Executor | None = None) -> FloatArray:
         """f(z) + intercept for each row of Z, in floats."""
@@ -93,13 +96,6 @@ class Solution:
 
     def __repr__(self) -> str:
         return f"<Solution ({self.basis} basis): {self.claim}>"
-
-
-def solution_claim(problem: Problem, objective: Interval[float], gap: float) -> str:
-    return problem.qualified(
-        f"J(solution) and the minimum J* lie in {objective}, and "
-        f"J(solution) − J* ≤ {text_above(gap, 2)}"
-    )
 
 
 class NotConvergedError(RuntimeError):

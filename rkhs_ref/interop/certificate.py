@@ -20,7 +20,7 @@ from rkhs_ref.interop.exact_json import decode, encode, members
 from rkhs_ref.interop.files import FilePath, read_text, write_atomically
 from rkhs_ref.kernels.base import Kernel
 from rkhs_ref.problem import Problem
-from rkhs_ref.solution import Solution, solution_claim
+from rkhs_ref.solution import Solution
 from rkhs_ref.verdict import Verdict
 
 FORMAT = "rkhs-ref certificate"
@@ -93,7 +93,11 @@ def verify(
         else load_certificate(certificate, kernels)
     )
     problem, (lower, upper) = stored.problem, stored.objective
-    claim = f"the coefficients prove that {solution_claim(problem, stored.objective, stored.gap)}"
+    # Bounds rounded outwards would state a weaker claim than the one that is decided.
+    claim = problem.qualified(
+        f"the coefficients prove that J(solution) and the minimum J* lie in "
+        f"[{lower!r}, {upper!r}], and J(solution) − J* ≤ {stored.gap!r}"
+    )
     for basis in problem.bases[1:] or [BALL]:
         if (
             found := certify_gap(

@@ -11,6 +11,7 @@ from hypothesis import strategies as st
 import rkhs_ref as rk
 from rkhs_ref.arithmetic.basis import BALL
 from rkhs_ref.certify.gap import certify_gap
+from rkhs_ref.interop.certificate import Certificate
 from rkhs_ref.testing import strategies
 
 PROBLEM = rk.Problem(
@@ -191,3 +192,11 @@ def test_a_certificate_built_in_memory_obeys_the_same_rules(path):
         replace(stored, gap=np.nan)
     with pytest.raises(rk.InputError, match="the problem has no intercept"):
         certify_gap(problem, np.zeros(2), 5.0, BALL)
+
+
+def test_a_refuted_claim_states_the_bounds_unrounded():
+    problem = rk.Problem(rk.Linear(), [1], [4], lam=1, loss=rk.Squared())
+    just_under = float(np.nextafter(8, 0))
+    verdict = rk.verify(Certificate(problem, [2.0], 0.0, rk.Interval(0.0, just_under), 0.125))
+    assert verdict.status == "refuted"
+    assert verdict.claim.endswith("[0.0, 7.999999999999999], and J(solution) − J* ≤ 0.125")

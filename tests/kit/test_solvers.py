@@ -162,3 +162,11 @@ def test_restrictions_hold_while_shrinking_too():
 def test_bad_options_are_refused(options, words):
     with pytest.raises(rk.InputError, match=words):
         check_solver(**{"fit": zoo.ridge} | SMALL | options)
+
+
+def test_a_snippet_runs_when_a_parameter_is_infinite():
+    def fit(problem):
+        return 2 * rk.solve(problem).coef
+
+    report = check_solver(fit, kernels=[rk.Matern(np.inf)], **NARROW)
+    assert_reproduces(report.failures[0], fit=fit)

@@ -234,6 +234,7 @@ def _failure(
     called = set(re.findall(r"\b(\w+)\(", " ".join(lines)))
     public = {"Problem", "check_solution", *_own_types(problem.kernel), *_own_types(problem.loss)}
     imports = [f"from rkhs_ref import {', '.join(sorted(called & public))}"]
+    imports += ["from math import inf"] * ("=inf" in lines[0])
     imports += [f"from {ask.__module__} import ask"] * ("ask" in called)
     source = snippet({name: array_source(value) for name, value in columns.items()}, lines, imports)
     witness = {"kernel": problem.kernel, **columns, "lam": problem.lam}
