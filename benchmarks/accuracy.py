@@ -16,7 +16,7 @@ from sklearn.pipeline import Pipeline
 from sklearn.preprocessing import StandardScaler
 from sklearn.svm import SVR
 
-from rkhs_ref.arithmetic.arrays import distinct_rows
+from rkhs_ref.core.arithmetic.arrays import distinct_rows
 from rkhs_ref.estimator import KernelRegressor, OrdinalRegressor
 
 # C = 1/(2λn) makes these about the same range, and SVR's default gamma is the default kernel's.

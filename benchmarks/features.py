@@ -14,7 +14,7 @@ from samples import synthetic
 from scipy.spatial.distance import cdist
 
 import rkhs_ref as rk
-from rkhs_ref.losses import LOSSES
+from rkhs_ref.core.losses import LOSSES
 from rkhs_ref.rates import tune
 
 KERNELS = (

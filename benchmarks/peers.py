@@ -11,7 +11,7 @@ from samples import Sample
 from sklearn.metrics.pairwise import rbf_kernel
 from sklearn.svm import SVR
 
-from rkhs_ref.arithmetic.arrays import FloatArray
+from rkhs_ref.core.arithmetic.arrays import FloatArray
 
 # Coefficients, and the intercept if the peer fits one.
 Fit: TypeAlias = tuple[FloatArray, float | None]

@@ -15,7 +15,7 @@ from collections import defaultdict
 from collections.abc import Callable
 from pathlib import Path
 
-from rkhs_ref.progress import with_progress
+from rkhs_ref.runtime.progress import with_progress
 
 # A case that takes more CPU seconds than this counts as a hang.
 PATIENCE = 30

@@ -7,10 +7,10 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from rkhs_ref import inputs
-from rkhs_ref.arithmetic.arrays import ExactArray, FloatArray
-from rkhs_ref.arithmetic.exact import rationals, to_fraction
-from rkhs_ref.errors import InputError
+from rkhs_ref.core import inputs
+from rkhs_ref.core.arithmetic.arrays import ExactArray, FloatArray
+from rkhs_ref.core.arithmetic.exact import rationals, to_fraction
+from rkhs_ref.core.errors import InputError
 
 _MOST_LEVELS = 2**52
 

@@ -9,7 +9,7 @@ from pathlib import Path
 
 from filelock import FileLock
 
-from rkhs_ref.interop.coq import sources
+from rkhs_ref.formats.coq import sources
 
 # The environment that an installer makes is kept between runs. Git ignores build/.
 PREFIX = Path(__file__).parent.parent / "build" / "coq"

@@ -6,7 +6,7 @@ from itertools import product
 import mpmath
 
 import rkhs_ref as rk
-from rkhs_ref.kernels.base import Product, Scaled, Sum
+from rkhs_ref.core.kernels.base import Product, Scaled, Sum
 
 # Gaussian values are rounded to this many bits, far below anything that a test compares.
 BITS = 700

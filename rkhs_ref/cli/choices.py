@@ -6,7 +6,7 @@ import re
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from rkhs_ref.errors import InputError
+from rkhs_ref.core.errors import InputError
 
 
 def option_name(kind: type) -> str:

@@ -11,7 +11,7 @@ from dataclasses import dataclass, field, replace
 from typing import Any
 
 from rkhs_ref.cli.outcome import Outcome
-from rkhs_ref.errors import InputError
+from rkhs_ref.core.errors import InputError
 from rkhs_ref.testing import Report
 from rkhs_ref.testing.calling import CallError, attempt
 from rkhs_ref.testing.outside.program import DEFAULT_TIMEOUT, Program

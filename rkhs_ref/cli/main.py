@@ -13,7 +13,7 @@ from typing import Any, NoReturn
 
 from rkhs_ref.cli import commands
 from rkhs_ref.cli.outcome import EXIT_STATUS, Outcome
-from rkhs_ref.errors import InputError
+from rkhs_ref.core.errors import InputError
 from rkhs_ref.version import __version__
 
 _EPILOG = "Exit status: 0 proved or passed, 1 refuted or failed, 2 bad input, 3 undecided."

@@ -3,8 +3,8 @@
 from dataclasses import dataclass, replace
 from typing import Any, Self
 
-from rkhs_ref.arithmetic.interval import Interval
-from rkhs_ref.verdict import Verdict
+from rkhs_ref.core.arithmetic.interval import Interval
+from rkhs_ref.core.verdict import Verdict
 
 EXIT_STATUS = {"proved": 0, "passed": 0, "refuted": 1, "failed": 1, "error": 2, "undecided": 3}
 

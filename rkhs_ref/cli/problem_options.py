@@ -8,17 +8,17 @@ from typing import NamedTuple
 
 import numpy as np
 
-from rkhs_ref.arithmetic.arrays import FloatArray, Mask, distinct_rows
 from rkhs_ref.cli.choices import add_choice, chosen, given_parameters
-from rkhs_ref.errors import InputError
-from rkhs_ref.interop.cells import DELIMITERS, TextColumnError, counts_up
-from rkhs_ref.interop.columns import Columns, spread, varying
-from rkhs_ref.interop.tables import Table, listed, read_table
-from rkhs_ref.kernels.catalogue import FAMILIES
-from rkhs_ref.losses import LOSSES, Hinge
-from rkhs_ref.precomputed import Precomputed
-from rkhs_ref.problem import Problem
-from rkhs_ref.workspace import DEFAULT_MEMORY
+from rkhs_ref.core.arithmetic.arrays import FloatArray, Mask, distinct_rows
+from rkhs_ref.core.errors import InputError
+from rkhs_ref.core.kernels.catalogue import FAMILIES
+from rkhs_ref.core.losses import LOSSES, Hinge
+from rkhs_ref.core.problem import Problem
+from rkhs_ref.formats.tables.cells import DELIMITERS, TextColumnError, counts_up
+from rkhs_ref.formats.tables.columns import Columns, spread, varying
+from rkhs_ref.formats.tables.tables import Table, listed, read_table
+from rkhs_ref.oracle.precomputed import Precomputed
+from rkhs_ref.oracle.workspace import DEFAULT_MEMORY
 
 DEFAULT_LAM = 1e-3
 _SIZE = re.compile(r"(\d{1,20}(?:\.\d+)?(?:e\+?\d\d?)?) ?([kmgt]?)b?", re.IGNORECASE)

@@ -9,19 +9,19 @@ from sklearn.base import BaseEstimator, RegressorMixin
 from sklearn.exceptions import ConvergenceWarning
 from sklearn.utils.validation import check_array, check_is_fitted, validate_data
 
-from rkhs_ref import inputs
-from rkhs_ref.arithmetic.arrays import FloatArray
-from rkhs_ref.arithmetic.interval import Interval
-from rkhs_ref.errors import InputError
+from rkhs_ref.core import inputs
+from rkhs_ref.core.arithmetic.arrays import FloatArray
+from rkhs_ref.core.arithmetic.interval import Interval
+from rkhs_ref.core.errors import InputError
+from rkhs_ref.core.kernels.base import Kernel
+from rkhs_ref.core.kernels.radial import Gaussian
+from rkhs_ref.core.losses import Absolute, Loss
+from rkhs_ref.core.problem import Problem
 from rkhs_ref.estimator.parameters import nested_parameters, split, with_parameters
-from rkhs_ref.interop.certificate import Certificate
-from rkhs_ref.interop.columns import spread
-from rkhs_ref.kernels.base import Kernel
-from rkhs_ref.kernels.radial import Gaussian
-from rkhs_ref.losses import Absolute, Loss
-from rkhs_ref.problem import Problem
-from rkhs_ref.solution import NotConvergedError, Solution
-from rkhs_ref.solver import solve
+from rkhs_ref.formats.certificate import Certificate
+from rkhs_ref.formats.tables.columns import spread
+from rkhs_ref.oracle.solution import NotConvergedError, Solution
+from rkhs_ref.oracle.solver import solve
 
 # The immutable parameters, and what None stands for when one of their own parameters is set.
 _IMMUTABLE = {"kernel": Gaussian(), "loss": Absolute()}

@@ -7,9 +7,9 @@ import numpy as np
 from numpy.typing import NDArray
 from sklearn.utils.validation import column_or_1d
 
-from rkhs_ref.arithmetic.arrays import FloatArray
-from rkhs_ref.errors import InputError
-from rkhs_ref.inputs import shown
+from rkhs_ref.core.arithmetic.arrays import FloatArray
+from rkhs_ref.core.errors import InputError
+from rkhs_ref.core.inputs import shown
 
 _REMEDY = "use whole numbers or an ordered categorical, or list them in order as levels=[...]"
 

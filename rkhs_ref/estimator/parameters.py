@@ -4,7 +4,7 @@ import dataclasses
 import inspect
 from typing import Any
 
-from rkhs_ref.errors import InputError
+from rkhs_ref.core.errors import InputError
 
 
 def nested_parameters(value: object) -> dict[str, Any]:

@@ -6,13 +6,13 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from rkhs_ref import ordinal
-from rkhs_ref.arithmetic.arrays import FloatArray
-from rkhs_ref.errors import InputError
+from rkhs_ref.core.arithmetic.arrays import FloatArray
+from rkhs_ref.core.errors import InputError
+from rkhs_ref.core.kernels.base import Kernel
+from rkhs_ref.core.losses import Absolute, Loss
 from rkhs_ref.estimator.base import CertifiedEstimator, checked_weights
 from rkhs_ref.estimator.labels import Scale
-from rkhs_ref.kernels.base import Kernel
-from rkhs_ref.losses import Absolute, Loss
-from rkhs_ref.workspace import DEFAULT_MEMORY
+from rkhs_ref.oracle.workspace import DEFAULT_MEMORY
 
 
 class KernelRegressor(CertifiedEstimator):

@@ -10,11 +10,11 @@ import numpy as np
 from numpy.typing import ArrayLike
 from scipy.special import zeta
 
-from rkhs_ref import inputs
-from rkhs_ref.arithmetic.arrays import FloatArray
-from rkhs_ref.errors import InputError
-from rkhs_ref.kernels.base import Kernel
-from rkhs_ref.kernels.elementary import Brownian, White
+from rkhs_ref.core import inputs
+from rkhs_ref.core.arithmetic.arrays import FloatArray
+from rkhs_ref.core.errors import InputError
+from rkhs_ref.core.kernels.base import Kernel
+from rkhs_ref.core.kernels.elementary import Brownian, White
 from rkhs_ref.rates.quantities import quantity
 
 Predict: TypeAlias = Callable[[FloatArray], ArrayLike]

@@ -1,6 +1,6 @@
 """The reasons for which a well-formed bound has no tuning to report."""
 
-from rkhs_ref.errors import InputError
+from rkhs_ref.core.errors import InputError
 
 
 class NoMinimumError(InputError):

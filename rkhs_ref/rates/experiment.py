@@ -10,16 +10,16 @@ from typing import TYPE_CHECKING, Any, cast
 
 import numpy as np
 
-from rkhs_ref import inputs
-from rkhs_ref.arithmetic.arrays import FloatArray
-from rkhs_ref.errors import InputError
-from rkhs_ref.interop.files import FilePath, check_destination, naming_failures
-from rkhs_ref.problem import Problem
-from rkhs_ref.progress import with_progress
+from rkhs_ref.core import inputs
+from rkhs_ref.core.arithmetic.arrays import FloatArray
+from rkhs_ref.core.errors import InputError
+from rkhs_ref.core.problem import Problem
+from rkhs_ref.formats.files import FilePath, check_destination, naming_failures
+from rkhs_ref.oracle.function import Function
+from rkhs_ref.oracle.solver import solve
 from rkhs_ref.rates.distributions import Distribution, Predict
 from rkhs_ref.rates.guarantees import THEOREMS, guarantee
-from rkhs_ref.solver import solve
-from rkhs_ref.space import Function
+from rkhs_ref.runtime.progress import with_progress
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes

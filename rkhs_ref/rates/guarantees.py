@@ -7,9 +7,9 @@ from typing import NamedTuple
 
 import sympy
 
-from rkhs_ref import inputs
-from rkhs_ref.arithmetic.interval import text_above
-from rkhs_ref.errors import InputError
+from rkhs_ref.core import inputs
+from rkhs_ref.core.arithmetic.interval import text_above
+from rkhs_ref.core.errors import InputError
 from rkhs_ref.rates import theorems
 from rkhs_ref.rates.quantities import Quantity, quantity
 

@@ -8,8 +8,8 @@ from typing import Any, ParamSpec, TypeAlias
 
 import sympy
 
-from rkhs_ref import inputs
-from rkhs_ref.errors import InputError
+from rkhs_ref.core import inputs
+from rkhs_ref.core.errors import InputError
 from rkhs_ref.rates.reading.expressions import Expr
 
 # A real number or a sympy expression.

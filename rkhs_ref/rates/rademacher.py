@@ -6,10 +6,10 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import ArrayLike
 
-from rkhs_ref import inputs
-from rkhs_ref.arithmetic.arrays import FloatArray
-from rkhs_ref.errors import InputError
-from rkhs_ref.psd.check import check_psd
+from rkhs_ref.core import inputs
+from rkhs_ref.core.arithmetic.arrays import FloatArray
+from rkhs_ref.core.errors import InputError
+from rkhs_ref.oracle.psd import check_psd
 from rkhs_ref.rates.lecture import rademacher_trace_bound
 
 # Up to this size every pattern of signs is visited.

@@ -1,6 +1,6 @@
 """The search for a certificate on a region where every sign that it meets is settled."""
 
-from rkhs_ref.errors import InputError
+from rkhs_ref.core.errors import InputError
 from rkhs_ref.rates.algebra.ratio import Vector, minus, scaled
 from rkhs_ref.rates.algebra.region import Region
 from rkhs_ref.rates.elimination import Blend, Equations, at_least, eliminate, sign_in

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 
 import sympy
 
-from rkhs_ref.errors import InputError
+from rkhs_ref.core.errors import InputError
 from rkhs_ref.rates import writing
 from rkhs_ref.rates.algebra.facts import NON_NEGATIVE, NON_POSITIVE, NON_ZERO
 from rkhs_ref.rates.algebra.ratio import Vector

@@ -7,8 +7,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from rkhs_ref import inputs
-from rkhs_ref.errors import InputError
+from rkhs_ref.core import inputs
+from rkhs_ref.core.errors import InputError
 from rkhs_ref.testing.text import error_text
 
 

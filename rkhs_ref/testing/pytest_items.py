@@ -5,8 +5,8 @@ from dataclasses import dataclass
 from functools import cache, partial
 from typing import Any, TypeVar, cast
 
-from rkhs_ref.errors import InputError
-from rkhs_ref.inputs import shown
+from rkhs_ref.core.errors import InputError
+from rkhs_ref.core.inputs import shown
 from rkhs_ref.testing.calling import require_function
 from rkhs_ref.testing.kernels.check import check_kernel, kernel_checks
 from rkhs_ref.testing.report import Report

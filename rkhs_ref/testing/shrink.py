@@ -12,7 +12,7 @@ from typing import TypeAlias
 
 import numpy as np
 
-from rkhs_ref.arithmetic.arrays import FloatArray
+from rkhs_ref.core.arithmetic.arrays import FloatArray
 from rkhs_ref.testing.report import Failure
 from rkhs_ref.testing.text import literal
 

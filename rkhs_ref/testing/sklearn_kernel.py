@@ -5,10 +5,10 @@ from dataclasses import replace
 from functools import partial
 from typing import Any
 
-from rkhs_ref import inputs
-from rkhs_ref.arithmetic.arrays import FloatArray
-from rkhs_ref.errors import InputError
-from rkhs_ref.interop.conventions.sklearn_kernels import kernel_from_sklearn, pairwise_name
+from rkhs_ref.conventions.sklearn_kernels import kernel_from_sklearn, pairwise_name
+from rkhs_ref.core import inputs
+from rkhs_ref.core.arithmetic.arrays import FloatArray
+from rkhs_ref.core.errors import InputError
 from rkhs_ref.testing.calling import whole_numbers
 from rkhs_ref.testing.kernels.check import MAX_DIMENSION, check_kernel
 from rkhs_ref.testing.report import Report

@@ -8,13 +8,13 @@ import numpy as np
 from hypothesis import strategies as st
 from hypothesis.extra.numpy import arrays
 
-from rkhs_ref.arithmetic.arrays import FloatArray
-from rkhs_ref.kernels.base import Kernel
-from rkhs_ref.kernels.dot_product import Linear, Polynomial
-from rkhs_ref.kernels.radial import Gaussian
-from rkhs_ref.losses import Absolute, EpsilonInsensitive, Hinge, Huber, Loss, Pinball, Squared
-from rkhs_ref.problem import Problem
-from rkhs_ref.space import Function
+from rkhs_ref.core.arithmetic.arrays import FloatArray
+from rkhs_ref.core.kernels.base import Kernel
+from rkhs_ref.core.kernels.dot_product import Linear, Polynomial
+from rkhs_ref.core.kernels.radial import Gaussian
+from rkhs_ref.core.losses import Absolute, EpsilonInsensitive, Hinge, Huber, Loss, Pinball, Squared
+from rkhs_ref.core.problem import Problem
+from rkhs_ref.oracle.function import Function
 
 
 def numbers(limit: int = 3) -> st.SearchStrategy[float]:

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import DTypeLike, NDArray
 
-from rkhs_ref.arithmetic.interval import text_above
+from rkhs_ref.core.arithmetic.interval import text_above
 
 _SHOWN_ENTRIES = 24
 _SHOWN_CHARACTERS = 300

@@ -9,8 +9,8 @@ import numpy as np
 from flint import arb
 from hypothesis import strategies as st
 
-from rkhs_ref.arithmetic.bounded import Bounded
-from rkhs_ref.arithmetic.flint_arrays import Balls
+from rkhs_ref.core.arithmetic.bounded import Bounded
+from rkhs_ref.core.arithmetic.flint_arrays import Balls
 
 CORNERS = [0.0, 5e-324, 3e-320, 2.0**-1022, 1e-300, 1e-160, 1e-17, 0.1, 1 - 2.0**-53, 1.0]
 CORNERS += [1 + 2.0**-52, 3.0, 709.5, 745.0, 2.0**53, 1e154, 1e300, sys.float_info.max]

@@ -12,8 +12,8 @@ from hypothesis import given
 from scipy.spatial.distance import cdist
 
 import rkhs_ref as rk
-from rkhs_ref.arithmetic.precision import precision
-from rkhs_ref.arithmetic.rounding import ELEMENTARY_ULPS, UNIT, cover, gamma
+from rkhs_ref.core.arithmetic.precision import precision
+from rkhs_ref.core.arithmetic.rounding import ELEMENTARY_ULPS, UNIT, cover, gamma
 
 rng = np.random.default_rng(0)
 SMALL = 10.0 ** rng.uniform(-320, 0, 2000) * rng.choice([-1, 1], 2000)

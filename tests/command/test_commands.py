@@ -9,7 +9,7 @@ import pytest
 
 import rkhs_ref as rk
 from rkhs_ref.cli.main import main
-from rkhs_ref.cross_validation import cross_validate
+from rkhs_ref.oracle.cross_validation import cross_validate
 
 RANDOM = np.random.default_rng(0)
 X = RANDOM.normal(size=(30, 2)) * [1, 50] + [0, 200]

@@ -10,7 +10,7 @@ from sklearn.metrics import pairwise
 
 import rkhs_ref as rk
 from rkhs_ref import conventions
-from rkhs_ref.interop.conventions import kernel_from_sklearn
+from rkhs_ref.conventions import kernel_from_sklearn
 
 X, Y = np.random.default_rng(0).random((2, 7, 3)) * 2
 

@@ -10,7 +10,7 @@ from sklearn.metrics.pairwise import rbf_kernel
 from sklearn.svm import SVC, SVR, NuSVR
 
 import rkhs_ref as rk
-from rkhs_ref.interop.conventions import fits_from_sklearn, problem_from_sklearn
+from rkhs_ref.conventions import fits_from_sklearn, problem_from_sklearn
 
 rng = np.random.default_rng(0)
 X = rng.random((30, 3)) * (rng.random((30, 3)) < 0.8)

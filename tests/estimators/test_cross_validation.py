@@ -4,8 +4,8 @@ from sklearn.kernel_ridge import KernelRidge
 from sklearn.preprocessing import StandardScaler
 
 import rkhs_ref as rk
-from rkhs_ref import cross_validation
-from rkhs_ref.cross_validation import cross_validate
+from rkhs_ref.oracle import cross_validation
+from rkhs_ref.oracle.cross_validation import cross_validate
 
 RANDOM = np.random.default_rng(0)
 X = RANDOM.normal(size=(60, 2))

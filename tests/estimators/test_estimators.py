@@ -11,8 +11,8 @@ from sklearn.preprocessing import StandardScaler
 from sklearn.utils.estimator_checks import parametrize_with_checks
 
 import rkhs_ref as rk
+from rkhs_ref.core.losses import LOSSES
 from rkhs_ref.estimator import KernelRegressor, OrdinalRegressor
-from rkhs_ref.losses import LOSSES
 
 RANDOM = np.random.default_rng(0)
 X = RANDOM.normal(size=(60, 2))

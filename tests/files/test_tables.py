@@ -6,9 +6,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from rkhs_ref import InputError
-from rkhs_ref.interop.columns import Columns
-from rkhs_ref.interop.matrices import read_matrix, read_vector
-from rkhs_ref.interop.tables import read_table
+from rkhs_ref.formats.tables.columns import Columns
+from rkhs_ref.formats.tables.matrices import read_matrix, read_vector
+from rkhs_ref.formats.tables.tables import read_table
 
 CLEAN = "dose,age,rating\n0.5,31,1\n-1.25,45,2\n1200.75,28,0\n"
 VALUES = [[0.5, 31, 1], [-1.25, 45, 2], [1200.75, 28, 0]]

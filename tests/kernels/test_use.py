@@ -11,8 +11,8 @@ from kernels.test_values import kernels
 import rkhs_ref as rk
 from rkhs_ref.cli.choices import option_name
 from rkhs_ref.cli.main import main
+from rkhs_ref.core.kernels.catalogue import FAMILIES
 from rkhs_ref.kernels import Pairs, R
-from rkhs_ref.kernels.catalogue import FAMILIES
 
 X = np.array([0.0, 0.1, 0.1, 0.7, 1.3, 2.0, 2.9])
 y = np.array([1.0, 0, 2, 1, 3, 2, 0])

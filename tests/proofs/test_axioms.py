@@ -5,7 +5,7 @@ import re
 import pytest
 from coq_toolchain import DECLARATION, declarations, modules
 
-from rkhs_ref.interop.coq import sources
+from rkhs_ref.formats.coq import sources
 
 REAL_NUMBER_AXIOMS = {
     "sig_forall_dec": "ClassicalDedekindReals",

@@ -9,9 +9,9 @@ import pytest
 
 import rkhs_ref as rk
 from rkhs_ref.cli.main import main
-from rkhs_ref.interop.columns import Columns
-from rkhs_ref.interop.coq.proof import coq_file
-from rkhs_ref.interop.coq.terms import number
+from rkhs_ref.formats.coq.proof import coq_file
+from rkhs_ref.formats.coq.terms import number
+from rkhs_ref.formats.tables.columns import Columns
 
 
 @pytest.fixture(autouse=True)

@@ -6,9 +6,9 @@ import numpy as np
 import pytest
 
 import rkhs_ref as rk
-from rkhs_ref.certify.psd_claim import PsdClaim
-from rkhs_ref.interop.coq.terms import listed, number, vector
-from rkhs_ref.psd import decide
+from rkhs_ref.core.certify.psd_claim import PsdClaim
+from rkhs_ref.formats.coq.terms import listed, number, vector
+from rkhs_ref.search.psd import decide
 
 
 def claim(K, verdict):

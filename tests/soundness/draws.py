@@ -6,7 +6,7 @@ from fractions import Fraction
 import numpy as np
 
 import rkhs_ref as rk
-from rkhs_ref.kernels.catalogue import FAMILIES
+from rkhs_ref.core.kernels.catalogue import FAMILIES
 
 
 def one_of(random, *options):

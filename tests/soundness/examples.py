@@ -12,11 +12,11 @@ from soundness.draws import one_of
 from soundness.truth import Truth
 
 import rkhs_ref as rk
-from rkhs_ref.arithmetic.basis import BALL, EXACT, FLOAT
-from rkhs_ref.arithmetic.exact import nearest_floats
-from rkhs_ref.certify.gap import certify_gap
-from rkhs_ref.interop.certificate import Certificate
-from rkhs_ref.kernels.expansions import expansion_values
+from rkhs_ref.core.arithmetic.basis import BALL, EXACT, FLOAT
+from rkhs_ref.core.arithmetic.exact import nearest_floats
+from rkhs_ref.core.certify.gap import certify_gap
+from rkhs_ref.core.kernels.expansions import expansion_values
+from rkhs_ref.formats.certificate import Certificate
 
 # At or above this λ/max k(x, x), a certificate at the default tolerance is expected.
 FAIR_RATIO = 1e-6

@@ -10,12 +10,12 @@ import pytest
 from arithmetic.operands import assert_holds, ends, to_mp
 from flint import arb
 
-from rkhs_ref.arithmetic import bounded
-from rkhs_ref.arithmetic.basis import BALL, EXACT
-from rkhs_ref.arithmetic.bounded import Bounded
-from rkhs_ref.arithmetic.exact import Bounds, round_down, round_up
-from rkhs_ref.arithmetic.flint_arrays import Balls
-from rkhs_ref.arithmetic.rounding import ELEMENTARY_ULPS, UNIT, split
+from rkhs_ref.core.arithmetic import bounded
+from rkhs_ref.core.arithmetic.basis import BALL, EXACT
+from rkhs_ref.core.arithmetic.bounded import Bounded
+from rkhs_ref.core.arithmetic.exact import Bounds, round_down, round_up
+from rkhs_ref.core.arithmetic.flint_arrays import Balls
+from rkhs_ref.core.arithmetic.rounding import ELEMENTARY_ULPS, UNIT, split
 
 fractions = np.frompyfunc(Fraction, 1, 1)
 U = Fraction(UNIT)

@@ -13,12 +13,12 @@ import pytest
 from flint import ctx
 
 import rkhs_ref as rk
-from rkhs_ref.arithmetic.basis import BALL, FLOAT
-from rkhs_ref.arithmetic.exact import tolerance_text
-from rkhs_ref.arithmetic.floats import Floats
-from rkhs_ref.arithmetic.precision import precision
-from rkhs_ref.losses import DualForm
-from rkhs_ref.search.psd import Elimination
+from rkhs_ref.core.arithmetic.basis import BALL, FLOAT
+from rkhs_ref.core.arithmetic.exact import tolerance_text
+from rkhs_ref.core.arithmetic.floats import Floats
+from rkhs_ref.core.arithmetic.precision import precision
+from rkhs_ref.core.losses import DualForm
+from rkhs_ref.search.psd.floats import Elimination
 
 
 def test_a_data_frame_keeps_long_integers_beside_floats():

@@ -10,15 +10,15 @@ import pytest
 from arithmetic.operands import assert_holds
 
 import rkhs_ref as rk
-from rkhs_ref.arithmetic.basis import BALL, EXACT, FLOAT, Basis
-from rkhs_ref.arithmetic.bounded import Bounded
-from rkhs_ref.arithmetic.exact import Bounds
-from rkhs_ref.arithmetic.flint_arrays import Balls, Rationals
-from rkhs_ref.arithmetic.interval import Interval
-from rkhs_ref.arithmetic.rounding import UNIT
-from rkhs_ref.certify import band, gap
-from rkhs_ref.certify.excess import excess, within_tolerance
-from rkhs_ref.certify.held_gram import HeldGram
+from rkhs_ref.core.arithmetic.basis import BALL, EXACT, FLOAT, Basis
+from rkhs_ref.core.arithmetic.bounded import Bounded
+from rkhs_ref.core.arithmetic.exact import Bounds
+from rkhs_ref.core.arithmetic.flint_arrays import Balls, Rationals
+from rkhs_ref.core.arithmetic.interval import Interval
+from rkhs_ref.core.arithmetic.rounding import UNIT
+from rkhs_ref.core.certify import band, gap
+from rkhs_ref.core.certify.excess import excess, within_tolerance
+from rkhs_ref.core.certify.held_gram import HeldGram
 
 LOSSES = [
     rk.Absolute(),

@@ -9,12 +9,12 @@ from flint import fmpq, fmpz_mat
 from soundness import draws
 
 import rkhs_ref as rk
-from rkhs_ref.arithmetic.exact import to_fmpq, to_fraction
-from rkhs_ref.arithmetic.rounding import UNIT
-from rkhs_ref.certify import psd_proofs
-from rkhs_ref.certify.psd_claim import SCALING_ERROR, PsdClaim
-from rkhs_ref.psd import decide
-from rkhs_ref.psd.check import square_matrix
+from rkhs_ref.core.arithmetic.exact import to_fmpq, to_fraction
+from rkhs_ref.core.arithmetic.rounding import UNIT
+from rkhs_ref.core.certify import psd_proofs
+from rkhs_ref.core.certify.psd_claim import SCALING_ERROR, PsdClaim
+from rkhs_ref.oracle.psd import square_matrix
+from rkhs_ref.search.psd import decide
 
 fractions = np.frompyfunc(lambda entry: to_fraction(to_fmpq(entry)), 1, 1)
 

@@ -12,9 +12,9 @@ from kernels import formulas
 
 import rkhs_ref as rk
 from rkhs_ref.cli.main import main
-from rkhs_ref.interop.exact_json import decode, decode_problem
-from rkhs_ref.kernels.catalogue import COMBINATIONS, FAMILIES
-from rkhs_ref.losses import LOSSES
+from rkhs_ref.core.kernels.catalogue import COMBINATIONS, FAMILIES
+from rkhs_ref.core.losses import LOSSES
+from rkhs_ref.formats.exact_json import decode, decode_problem
 
 SECTIONS = ("kernel_values", "psd", "inner_products", "problems")
 floats = np.vectorize(float.fromhex, otypes=[float])

@@ -3,13 +3,13 @@
 import argparse
 import math
 
-from rkhs_ref.arithmetic.exact import nearest_float
-from rkhs_ref.arithmetic.interval import text_above
 from rkhs_ref.cli.outcome import Outcome
 from rkhs_ref.cli.problem_options import add_delimiter_option
-from rkhs_ref.errors import InputError
-from rkhs_ref.interop.matrices import read_matrix
-from rkhs_ref.psd.check import check_psd
+from rkhs_ref.core.arithmetic.exact import nearest_float
+from rkhs_ref.core.arithmetic.interval import text_above
+from rkhs_ref.core.errors import InputError
+from rkhs_ref.formats.tables.matrices import read_matrix
+from rkhs_ref.oracle.psd import check_psd
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

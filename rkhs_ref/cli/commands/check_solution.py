@@ -4,9 +4,9 @@ import argparse
 
 from rkhs_ref.cli.outcome import Outcome, ends
 from rkhs_ref.cli.problem_options import DEFAULT_LAM, add_problem_options, describe, pose
-from rkhs_ref.errors import InputError
-from rkhs_ref.interop.matrices import read_vector
-from rkhs_ref.judge import check_solution
+from rkhs_ref.core.errors import InputError
+from rkhs_ref.formats.tables.matrices import read_vector
+from rkhs_ref.oracle.judge import check_solution
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

@@ -5,8 +5,8 @@ import argparse
 from rkhs_ref.cli.choices import add_choice, chosen, given_parameters
 from rkhs_ref.cli.kit_options import add_implementation, number_list, running
 from rkhs_ref.cli.outcome import Outcome
-from rkhs_ref.kernels.catalogue import FAMILIES
-from rkhs_ref.losses import LOSSES
+from rkhs_ref.core.kernels.catalogue import FAMILIES
+from rkhs_ref.core.losses import LOSSES
 from rkhs_ref.testing import check_solver
 
 

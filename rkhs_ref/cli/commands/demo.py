@@ -5,8 +5,8 @@ import argparse
 import numpy as np
 
 import rkhs_ref as rk
-from rkhs_ref.arithmetic.arrays import FloatArray
 from rkhs_ref.cli.outcome import Outcome, ends
+from rkhs_ref.core.arithmetic.arrays import FloatArray
 
 _TOP_LEVEL = 4
 _BOUND = "lam**(s/2) + 1/sqrt(n*lam)"

@@ -5,13 +5,13 @@ from typing import Any, get_args
 
 from rkhs_ref.cli.outcome import Outcome, ends
 from rkhs_ref.cli.problem_options import DEFAULT_LAM, add_problem_options, describe, pose
-from rkhs_ref.cross_validation import CrossValidation, Repeats, cross_validate
-from rkhs_ref.errors import InputError
-from rkhs_ref.interop.certificate import save_certificate
-from rkhs_ref.interop.files import check_destination
-from rkhs_ref.interop.tables import listed
-from rkhs_ref.solution import NotConvergedError
-from rkhs_ref.solver import solve
+from rkhs_ref.core.errors import InputError
+from rkhs_ref.formats.certificate import save_certificate
+from rkhs_ref.formats.files import check_destination
+from rkhs_ref.formats.tables.tables import listed
+from rkhs_ref.oracle.cross_validation import CrossValidation, Repeats, cross_validate
+from rkhs_ref.oracle.solution import NotConvergedError
+from rkhs_ref.oracle.solver import solve
 
 _CV_OPTIONS = ("lams", "folds", "seed", "repeats")
 

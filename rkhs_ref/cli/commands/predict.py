@@ -8,17 +8,17 @@ from typing import Any
 
 import numpy as np
 
-from rkhs_ref.arithmetic.arrays import FloatArray
 from rkhs_ref.cli.outcome import Outcome
 from rkhs_ref.cli.problem_options import add_delimiter_option
-from rkhs_ref.errors import InputError
-from rkhs_ref.interop.certificate import load_certificate
-from rkhs_ref.interop.columns import Columns
-from rkhs_ref.interop.files import check_destination, write_atomically
-from rkhs_ref.interop.saved_fit import SavedFit
-from rkhs_ref.interop.tables import Table, listed, read_table
+from rkhs_ref.cli.saved_fit import SavedFit
+from rkhs_ref.core.arithmetic.arrays import FloatArray
+from rkhs_ref.core.errors import InputError
+from rkhs_ref.formats.certificate import load_certificate
+from rkhs_ref.formats.files import check_destination, write_atomically
+from rkhs_ref.formats.tables.columns import Columns
+from rkhs_ref.formats.tables.tables import Table, listed, read_table
+from rkhs_ref.oracle.precomputed import Precomputed
 from rkhs_ref.ordinal import mean_absolute_error
-from rkhs_ref.precomputed import Precomputed
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

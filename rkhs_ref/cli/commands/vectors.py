@@ -3,7 +3,7 @@
 import argparse
 
 from rkhs_ref.cli.outcome import Outcome
-from rkhs_ref.interop.files import write_atomically
+from rkhs_ref.formats.files import write_atomically
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -18,7 +18,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(arguments: argparse.Namespace) -> Outcome:
     # Building the cases would slow every command's start.
-    from rkhs_ref.interop.vectors.document import as_text, document
+    from rkhs_ref.testing.vectors.document import as_text, document
 
     vectors = document(arguments.numbers)
     if arguments.out is None:

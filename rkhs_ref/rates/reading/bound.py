@@ -8,8 +8,8 @@ from typing import Any
 
 import sympy
 
-from rkhs_ref import inputs
-from rkhs_ref.errors import InputError
+from rkhs_ref.core import inputs
+from rkhs_ref.core.errors import InputError
 from rkhs_ref.rates.algebra.facts import NEGATIVE
 from rkhs_ref.rates.algebra.ratio import Vector
 from rkhs_ref.rates.errors import TooComplexError

@@ -6,7 +6,7 @@ from collections.abc import Iterable
 import sympy
 from flint import fmpq, fmpq_mpoly_ctx
 
-from rkhs_ref.errors import InputError
+from rkhs_ref.core.errors import InputError
 from rkhs_ref.rates.algebra.facts import (
     ANY,
     NON_NEGATIVE,

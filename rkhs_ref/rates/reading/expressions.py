@@ -7,7 +7,7 @@ from typing import Any, TypeAlias
 
 import sympy
 
-from rkhs_ref.errors import InputError
+from rkhs_ref.core.errors import InputError
 from rkhs_ref.rates.errors import NotMonomialError, TooComplexError
 
 # sympy ships no types.

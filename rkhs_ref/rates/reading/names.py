@@ -5,7 +5,7 @@ from collections.abc import Iterable
 
 import sympy
 
-from rkhs_ref.errors import InputError
+from rkhs_ref.core.errors import InputError
 from rkhs_ref.rates.reading.expressions import Expr
 
 _LAMBDA = {"lam": "lambda", "lambda": "lam"}

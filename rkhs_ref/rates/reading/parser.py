@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import sympy
 
-from rkhs_ref.errors import InputError
+from rkhs_ref.core.errors import InputError
 from rkhs_ref.rates.algebra.facts import RELATIONS
 from rkhs_ref.rates.errors import TooComplexError
 from rkhs_ref.rates.reading import expressions

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from rkhs_ref.arithmetic.arrays import FloatArray
+from rkhs_ref.core.arithmetic.arrays import FloatArray
 from rkhs_ref.testing.kernels.region import Region
 from rkhs_ref.testing.kernels.routes import PLAIN
 from rkhs_ref.testing.kernels.subject import Incident, OutOfRangeError

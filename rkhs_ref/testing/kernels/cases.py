@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from rkhs_ref.arithmetic.arrays import FloatArray
+from rkhs_ref.core.arithmetic.arrays import FloatArray
 from rkhs_ref.testing.kernels import designs
 from rkhs_ref.testing.kernels.allowance import trusted_radius
 from rkhs_ref.testing.kernels.designs import scattered, whole

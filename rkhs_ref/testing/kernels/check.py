@@ -7,9 +7,9 @@ from typing import Any, Literal, TypeAlias
 import numpy as np
 from numpy.typing import DTypeLike
 
-from rkhs_ref import inputs
-from rkhs_ref.errors import InputError
-from rkhs_ref.kernels.base import Kernel
+from rkhs_ref.core import inputs
+from rkhs_ref.core.errors import InputError
+from rkhs_ref.core.kernels.base import Kernel
 from rkhs_ref.testing.calling import checked_seed, require_function, whole_numbers
 from rkhs_ref.testing.kernels.cases import Cases
 from rkhs_ref.testing.kernels.domains import DOMAINS, DomainLike, as_domain

@@ -7,7 +7,7 @@ from functools import partial
 
 import numpy as np
 
-from rkhs_ref.arithmetic.arrays import FloatArray, blocks
+from rkhs_ref.core.arithmetic.arrays import FloatArray, blocks
 from rkhs_ref.testing.kernels.allowance import Tolerance
 from rkhs_ref.testing.kernels.region import Region
 from rkhs_ref.testing.kernels.routes import COPIED, DIAG, GRAM, PLAIN, Route

@@ -9,8 +9,8 @@ from functools import partial
 import numpy as np
 from scipy.linalg import eigh, lapack
 
-from rkhs_ref.arithmetic.arrays import FloatArray
-from rkhs_ref.arithmetic.exact import number_text, over_common_denominator
+from rkhs_ref.core.arithmetic.arrays import FloatArray
+from rkhs_ref.core.arithmetic.exact import number_text, over_common_denominator
 from rkhs_ref.testing.kernels import designs
 from rkhs_ref.testing.kernels.allowance import Tolerance
 from rkhs_ref.testing.kernels.comparisons import Trial

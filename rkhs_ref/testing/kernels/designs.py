@@ -5,7 +5,7 @@ from itertools import product
 
 import numpy as np
 
-from rkhs_ref.arithmetic.arrays import FloatArray
+from rkhs_ref.core.arithmetic.arrays import FloatArray
 
 # Lattices span at most this many axes, and stars this many.
 _LATTICE_AXES = 5

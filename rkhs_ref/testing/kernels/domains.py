@@ -8,9 +8,9 @@ from typing import TypeAlias
 import numpy as np
 from numpy.typing import ArrayLike
 
-from rkhs_ref import inputs
-from rkhs_ref.arithmetic.arrays import FloatArray, Mask
-from rkhs_ref.errors import InputError
+from rkhs_ref.core import inputs
+from rkhs_ref.core.arithmetic.arrays import FloatArray, Mask
+from rkhs_ref.core.errors import InputError
 from rkhs_ref.testing.calling import CallError, attempt, real_array
 
 DomainLike: TypeAlias = str | tuple[float, float] | Callable[[FloatArray], ArrayLike]

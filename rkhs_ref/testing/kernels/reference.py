@@ -8,9 +8,9 @@ from typing import Any, TypeAlias
 
 import numpy as np
 
-from rkhs_ref.arithmetic.arrays import FloatArray, Mask
-from rkhs_ref.errors import InputError
-from rkhs_ref.kernels.base import Kernel
+from rkhs_ref.core.arithmetic.arrays import FloatArray, Mask
+from rkhs_ref.core.errors import InputError
+from rkhs_ref.core.kernels.base import Kernel
 from rkhs_ref.testing.calling import CallError, attempt, real_array
 from rkhs_ref.testing.kernels.comparisons import Side, Trial
 from rkhs_ref.testing.kernels.routes import PLAIN

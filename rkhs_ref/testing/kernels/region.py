@@ -6,9 +6,9 @@ from typing import Self
 
 import numpy as np
 
-from rkhs_ref.arithmetic.arrays import FloatArray, Mask
-from rkhs_ref.errors import InputError
-from rkhs_ref.kernels.base import Kernel
+from rkhs_ref.core.arithmetic.arrays import FloatArray, Mask
+from rkhs_ref.core.errors import InputError
+from rkhs_ref.core.kernels.base import Kernel
 from rkhs_ref.testing.kernels.domains import Domain
 from rkhs_ref.testing.kernels.routes import COPIED
 from rkhs_ref.testing.kernels.subject import Incident, OutOfRangeError, Subject

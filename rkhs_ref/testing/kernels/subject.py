@@ -7,8 +7,8 @@ from typing import Any
 
 import numpy as np
 
-from rkhs_ref.arithmetic.arrays import FloatArray
-from rkhs_ref.kernels.base import Kernel
+from rkhs_ref.core.arithmetic.arrays import FloatArray
+from rkhs_ref.core.kernels.base import Kernel
 from rkhs_ref.testing.calling import CallError, attempt, real_array
 from rkhs_ref.testing.kernels.routes import DIAG, Route
 from rkhs_ref.testing.report import Failure

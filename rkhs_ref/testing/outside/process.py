@@ -10,8 +10,8 @@ import weakref
 from collections.abc import Sequence
 from contextlib import suppress
 
-from rkhs_ref import inputs
-from rkhs_ref.errors import InputError
+from rkhs_ref.core import inputs
+from rkhs_ref.core.errors import InputError
 from rkhs_ref.testing.calling import ProgramError
 
 _CHUNK = 1 << 16

@@ -5,9 +5,9 @@ from typing import Any, Self, TypeVar
 
 import numpy as np
 
-from rkhs_ref import inputs
-from rkhs_ref.arithmetic.arrays import FloatArray
-from rkhs_ref.problem import Problem
+from rkhs_ref.core import inputs
+from rkhs_ref.core.arithmetic.arrays import FloatArray
+from rkhs_ref.core.problem import Problem
 from rkhs_ref.testing.calling import ProgramError
 from rkhs_ref.testing.outside.process import LineProcess, arguments_of
 from rkhs_ref.testing.outside.protocol import numbers, read_answer, request_line

@@ -7,10 +7,10 @@ from typing import Any
 
 import numpy as np
 
-from rkhs_ref.arithmetic.arrays import FloatArray
-from rkhs_ref.errors import InputError
-from rkhs_ref.inputs import shown
-from rkhs_ref.interop import exact_json
+from rkhs_ref.core.arithmetic.arrays import FloatArray
+from rkhs_ref.core.errors import InputError
+from rkhs_ref.core.inputs import shown
+from rkhs_ref.formats import exact_json
 from rkhs_ref.testing.calling import ProgramError
 
 

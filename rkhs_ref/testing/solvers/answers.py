@@ -6,8 +6,8 @@ from typing import Any, TypeAlias
 
 import numpy as np
 
-from rkhs_ref.arithmetic.arrays import FloatArray
-from rkhs_ref.problem import Problem
+from rkhs_ref.core.arithmetic.arrays import FloatArray
+from rkhs_ref.core.problem import Problem
 from rkhs_ref.testing.calling import CallError, attempt, real_array
 from rkhs_ref.testing.kernels.region import takes
 

@@ -8,14 +8,14 @@ from typing import Any
 
 import numpy as np
 
-from rkhs_ref import inputs
-from rkhs_ref.errors import InputError
-from rkhs_ref.kernels.base import Kernel
-from rkhs_ref.kernels.dot_product import Linear, Polynomial
-from rkhs_ref.kernels.radial import Gaussian
-from rkhs_ref.losses import Absolute, Loss
-from rkhs_ref.precomputed import Precomputed
-from rkhs_ref.problem import Problem
+from rkhs_ref.core import inputs
+from rkhs_ref.core.errors import InputError
+from rkhs_ref.core.kernels.base import Kernel
+from rkhs_ref.core.kernels.dot_product import Linear, Polynomial
+from rkhs_ref.core.kernels.radial import Gaussian
+from rkhs_ref.core.losses import Absolute, Loss
+from rkhs_ref.core.problem import Problem
+from rkhs_ref.oracle.precomputed import Precomputed
 from rkhs_ref.testing.calling import (
     CallError,
     checked_seed,

@@ -8,12 +8,12 @@ from typing import TypeAlias
 
 import numpy as np
 
-from rkhs_ref import inputs
-from rkhs_ref.arithmetic.arrays import FloatArray, distinct_rows
-from rkhs_ref.errors import InputError
-from rkhs_ref.kernels.elementary import Constant
-from rkhs_ref.losses import Absolute, EpsilonInsensitive, Hinge, Huber, Loss, Pinball, Squared
-from rkhs_ref.problem import Problem
+from rkhs_ref.core import inputs
+from rkhs_ref.core.arithmetic.arrays import FloatArray, distinct_rows
+from rkhs_ref.core.errors import InputError
+from rkhs_ref.core.kernels.elementary import Constant
+from rkhs_ref.core.losses import Absolute, EpsilonInsensitive, Hinge, Huber, Loss, Pinball, Squared
+from rkhs_ref.core.problem import Problem
 from rkhs_ref.testing.solvers.answers import Answer, Coefficients, Predictions
 from rkhs_ref.testing.solvers.oracle import Oracle
 

@@ -7,19 +7,19 @@ from functools import cached_property
 
 import numpy as np
 
-from rkhs_ref.arithmetic.arrays import FloatArray
-from rkhs_ref.arithmetic.basis import BALL, FLOAT
-from rkhs_ref.arithmetic.exact import round_down, round_up
-from rkhs_ref.arithmetic.interval import Interval, text_below
-from rkhs_ref.arithmetic.rounding import above, below
-from rkhs_ref.certify import band
-from rkhs_ref.certify.excess import within_tolerance
-from rkhs_ref.certify.gap import enclose_objective
-from rkhs_ref.judge import check_solution
-from rkhs_ref.kernels.pairs import Pairs
-from rkhs_ref.problem import Problem
-from rkhs_ref.solution import Solution
-from rkhs_ref.solver import refinements
+from rkhs_ref.core.arithmetic.arrays import FloatArray
+from rkhs_ref.core.arithmetic.basis import BALL, FLOAT
+from rkhs_ref.core.arithmetic.exact import round_down, round_up
+from rkhs_ref.core.arithmetic.interval import Interval, text_below
+from rkhs_ref.core.arithmetic.rounding import above, below
+from rkhs_ref.core.certify import band
+from rkhs_ref.core.certify.excess import within_tolerance
+from rkhs_ref.core.certify.gap import enclose_objective
+from rkhs_ref.core.kernels.pairs import Pairs
+from rkhs_ref.core.problem import Problem
+from rkhs_ref.oracle.judge import check_solution
+from rkhs_ref.oracle.solution import Solution
+from rkhs_ref.oracle.solver import refinements
 from rkhs_ref.testing.shrink import significant
 from rkhs_ref.testing.solvers.answers import Answer, Coefficients, query_points
 from rkhs_ref.testing.text import array_source, rounded_up, value_text

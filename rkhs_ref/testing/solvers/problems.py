@@ -6,11 +6,11 @@ from typing import NamedTuple, TypeVar
 
 import numpy as np
 
-from rkhs_ref.arithmetic.arrays import FloatArray
-from rkhs_ref.errors import InputError
-from rkhs_ref.kernels.base import Kernel
-from rkhs_ref.losses import EpsilonInsensitive, Hinge, Huber, Loss, Squared
-from rkhs_ref.problem import Problem
+from rkhs_ref.core.arithmetic.arrays import FloatArray
+from rkhs_ref.core.errors import InputError
+from rkhs_ref.core.kernels.base import Kernel
+from rkhs_ref.core.losses import EpsilonInsensitive, Hinge, Huber, Loss, Squared
+from rkhs_ref.core.problem import Problem
 from rkhs_ref.testing.shrink import significant
 
 Number = TypeVar("Number", int, float)

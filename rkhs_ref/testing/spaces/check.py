@@ -6,10 +6,10 @@ from typing import Any
 import numpy as np
 from numpy.typing import DTypeLike
 
-from rkhs_ref import inputs
-from rkhs_ref.arithmetic.arrays import FloatArray
-from rkhs_ref.kernels.base import Kernel
-from rkhs_ref.space import Function
+from rkhs_ref.core import inputs
+from rkhs_ref.core.arithmetic.arrays import FloatArray
+from rkhs_ref.core.kernels.base import Kernel
+from rkhs_ref.oracle.function import Function
 from rkhs_ref.testing.calling import real_array, require_function
 from rkhs_ref.testing.kernels.check import float_type, survey
 from rkhs_ref.testing.kernels.domains import DomainLike

@@ -8,7 +8,7 @@ from functools import partial
 
 import numpy as np
 
-from rkhs_ref.arithmetic.arrays import FloatArray
+from rkhs_ref.core.arithmetic.arrays import FloatArray
 from rkhs_ref.testing.calling import CallError, attempt, real_array
 from rkhs_ref.testing.kernels import designs
 from rkhs_ref.testing.kernels.cases import Cases

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from rkhs_ref.arithmetic.arrays import FloatArray
+from rkhs_ref.core.arithmetic.arrays import FloatArray
 
 
 class Terms(NamedTuple):

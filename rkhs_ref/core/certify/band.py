@@ -1,0 +1,80 @@
+"""From a certified gap to bounds on the exact minimiser f̂ and on every optimal intercept."""
+
+import math
+
+import numpy as np
+
+from rkhs_ref.core.arithmetic.arrays import FloatArray
+from rkhs_ref.core.arithmetic.bounded import Bounded
+from rkhs_ref.core.arithmetic.exact import objects, to_fmpq
+from rkhs_ref.core.arithmetic.interval import Interval
+from rkhs_ref.core.arithmetic.reals import E
+from rkhs_ref.core.arithmetic.rounding import TINY, above, below
+from rkhs_ref.core.certify.gap import CertifiedGap
+from rkhs_ref.core.kernels.enclosing import enclose
+from rkhs_ref.core.kernels.pairs import Pairs
+from rkhs_ref.core.losses import DualForm
+from rkhs_ref.core.problem import Problem
+
+# Enough halvings to bring any bracket down to the spacing of the floats at its ends.
+_BISECTIONS = 56
+
+
+def margin(problem: Problem, certified: CertifiedGap, Z: FloatArray) -> FloatArray:
+    """At least |f(z) − f̂(z)| for each row of Z: √(k(z, z)·gap/λ), as λ‖f − f̂‖² ≤ J(f, b) − J*."""
+    squared_distance = objects([to_fmpq(certified.gap.upper) / to_fmpq(problem.lam)], ())
+
+    def bound(reals: type[E]) -> E:
+        return (problem.kernel.evaluate(Pairs(reals, Z)) * reals.of(squared_distance)).sqrt()
+
+    return enclose(bound, "float", len(Z)).upper
+
+
+def widened(
+    interval: Interval[FloatArray], down: FloatArray, up: FloatArray
+) -> Interval[FloatArray]:
+    with np.errstate(all="ignore"):
+        return Interval(below(interval.lower - down), above(interval.upper + up))
+
+
+def intercept_slack(problem: Problem, certified: CertifiedGap) -> tuple[float, float]:
+    """`down` and `up` such that every optimal intercept lies in [b − down, b + up]."""
+    distance = margin(problem, certified, problem.X)
+    counted = problem.weights > 0
+    lowest, highest = (end[counted] for end in widened(certified.residuals, distance, distance))
+    form = problem.loss.dual_form(Bounded, problem.y[counted])
+    mirrored_box = form.box and (-form.box[1], -form.box[0])
+    mirrored = DualForm(mirrored_box, form.epsilon, form.curvature)
+    with np.errstate(all="ignore"):
+        weights = Bounded.of(problem.weights[counted]) / float(problem.weights.max())
+        return _largest_shift(mirrored, weights, -lowest), _largest_shift(form, weights, highest)
+
+
+def _largest_shift(form: DualForm[Bounded], weights: Bounded, residuals: FloatArray) -> float:
+    """A number above each minimiser t of Σ wᵢ·loss(rᵢ − t), for all r ≤ `residuals`.
+
+    The sum is convex in t, and rises at t if Σ wᵢ·slope(rᵢ − t) < 0. Slopes do not fall as r grows.
+    """
+
+    def rises_at(shift: float) -> bool:
+        total = (weights * _largest_slope(form, above(residuals - shift))).sum()
+        return bool(total.interval().upper < 0)
+
+    tube = float(form.epsilon.mid) if form.epsilon else 0.0
+    high = 2 * (float(np.abs(residuals).max()) + tube) + math.sqrt(TINY)
+    if not (math.isfinite(high) and rises_at(high)):
+        return math.inf
+    low = -high
+    for _ in range(_BISECTIONS):
+        middle = low / 2 + high / 2
+        low, high = (low, middle) if rises_at(middle) else (middle, high)
+    return high
+
+
+def _largest_slope(form: DualForm[Bounded], r: FloatArray) -> Bounded:
+    """The loss's derivative from the right, which is the largest u that attains its maximum."""
+    if form.curvature is not None:
+        return form.clip(Bounded.of(r) / form.curvature)
+    assert form.box is not None
+    tube = form.epsilon.mid if form.epsilon else 0.0
+    return form.box[1] * Bounded.of(1.0 * (r >= tube)) + form.box[0] * Bounded.of(1.0 * (r < -tube))

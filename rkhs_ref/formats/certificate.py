@@ -1,0 +1,172 @@
+"""Saving a solution with its problem and its bounds, and checking that again without the solver."""
+
+import json
+import math
+from collections.abc import Sequence
+from concurrent.futures import Executor
+from dataclasses import dataclass
+from typing import Any
+
+from rkhs_ref.core import inputs
+from rkhs_ref.core.arithmetic.arrays import FloatArray
+from rkhs_ref.core.arithmetic.basis import BALL
+from rkhs_ref.core.arithmetic.exact import Bounds
+from rkhs_ref.core.arithmetic.interval import Interval, outward
+from rkhs_ref.core.certify.gap import certify_gap
+from rkhs_ref.core.errors import InputError
+from rkhs_ref.core.kernels.base import Kernel
+from rkhs_ref.core.problem import Problem
+from rkhs_ref.core.verdict import Verdict
+from rkhs_ref.formats import exact_json
+from rkhs_ref.formats.exact_json import decode, encode, members
+from rkhs_ref.formats.files import FilePath, read_text, write_atomically
+from rkhs_ref.formats.tables.columns import Columns
+from rkhs_ref.oracle.solution import Solution
+
+FORMAT = "rkhs-ref certificate"
+VERSION = 1
+_KEYS = ("format", "version", "objective", "gap", "intercept", "coef", "columns", "problem")
+
+
+@dataclass(frozen=True, eq=False)
+class Certificate:
+    """What a file says. Nothing in it is trusted until `verify` proves it."""
+
+    problem: Problem
+    coef: FloatArray
+    intercept: float
+    objective: Interval[float]
+    gap: float
+    # A note for applying the fit to new rows; no claim depends on it.
+    columns: Columns | None = None
+
+    def __post_init__(self) -> None:
+        inputs.instance("problem", self.problem, Problem, "Problem(kernel, X, y, lam=1e-3)")
+        inputs.instance("objective", self.objective, Interval, "Interval(lower, upper)")
+        lower, upper = self.objective
+        vars(self).update(
+            coef=inputs.vector("coef", self.coef, len(self.problem.y)),
+            intercept=inputs.real("intercept", self.intercept),
+            objective=Interval(_bound("objective.lower", lower), _bound("objective.upper", upper)),
+            gap=_bound("gap", self.gap),
+        )
+        self.problem.check_intercept(self.intercept)
+
+
+def save_certificate(solution: Solution, path: FilePath, columns: Columns | None = None) -> None:
+    """Write self-contained JSON, atomically."""
+    inputs.instance("solution", solution, Solution, "solve(problem)")
+    lower, upper = solution.objective
+    values = (
+        FORMAT,
+        VERSION,
+        {"lower": encode(lower), "upper": encode(upper)},
+        encode(solution.gap),
+        encode(solution.intercept),
+        encode(solution.coef),
+        columns and {key: encode(value) for key, value in vars(columns).items()},
+        encode(solution.problem),
+    )
+    lines = [f' "{key}": {json.dumps(value)}' for key, value in zip(_KEYS, values, strict=True)]
+    write_atomically(path, "{\n" + ",\n".join(lines) + "\n}\n")
+
+
+def load_certificate(path: FilePath, kernels: Sequence[Kernel] = ()) -> Certificate:
+    """`kernels` supplies any kernel of your own that the file names, as a file holds no code."""
+    text = read_text(path)
+    try:
+        return exact_json.parse(text, lambda document: _certificate(document, kernels))
+    except InputError as error:
+        raise InputError(f"{path} is not a usable certificate: {error}") from None
+
+
+def verify(
+    certificate: Certificate | FilePath,
+    kernels: Sequence[Kernel] = (),
+    *,
+    executor: Executor | None = None,
+) -> Verdict:
+    """Decide in Arb whether the stored coefficients prove the stored bounds."""
+    stored = (
+        certificate
+        if isinstance(certificate, Certificate)
+        else load_certificate(certificate, kernels)
+    )
+    problem, (lower, upper) = stored.problem, stored.objective
+    # Bounds rounded outwards would state a weaker claim than the one that is decided.
+    claim = problem.qualified(
+        f"the coefficients prove that J(solution) and the minimum J* lie in "
+        f"[{lower!r}, {upper!r}], and J(solution) − J* ≤ {stored.gap!r}"
+    )
+    for basis in problem.bases[1:] or [BALL]:
+        if (
+            found := certify_gap(
+                problem, stored.coef, stored.intercept, basis, inputs.executor(executor)
+            )
+        ) is None:
+            continue
+        faults: list[tuple[bool, str, Bounds]] = [
+            (found.primal.lower > upper, "J(solution) is above the upper bound", found.primal),
+            (found.dual.upper < lower, "the dual value is below the lower bound", found.dual),
+            (found.gap.lower > stored.gap, "the duality gap is above its bound", found.gap),
+        ]
+        for fails, fault, bounds in faults:
+            if fails:
+                return Verdict(
+                    "refuted", claim, f"{fault}: it lies in {outward(bounds)}", basis.name
+                )
+        if (
+            lower <= found.dual.lower
+            and found.primal.upper <= upper
+            and found.gap.upper <= stored.gap
+        ):
+            reason = f"the dual value and J(solution) lie in {outward(found.objective)}"
+            return Verdict("proved", claim, reason, basis.name)
+    return Verdict(
+        "undecided", claim, "a bound is too close to call at any precision in reach", None
+    )
+
+
+def _certificate(document: Any, kernels: Sequence[Kernel]) -> Certificate:
+    if not isinstance(document, dict) or document.get("format") != FORMAT:
+        raise InputError(f'it must be a JSON object whose "format" is "{FORMAT}"')
+    version = document.get("version")
+    if type(version) is not int or version != VERSION:
+        raise InputError(
+            f"its version is {inputs.shown(version)}, but this release reads version {VERSION}"
+        )
+    *_, objective, gap, intercept, coef, columns, stated = members("it", document, _KEYS)
+    problem = exact_json.decode_problem("problem", stated, kernels)
+    lower, upper = members("objective", objective, ("lower", "upper"))
+    return Certificate(
+        problem,
+        decode("coef", coef),
+        decode("intercept", intercept),
+        Interval(decode("objective.lower", lower), decode("objective.upper", upper)),
+        decode("gap", gap),
+        None if columns is None else _columns(columns, problem.X.shape[1]),
+    )
+
+
+def _bound(name: str, value: Any) -> float:
+    """A float that may be infinite, as a bound on a number past the largest float is."""
+    return (
+        float(value) if isinstance(value, float) and math.isinf(value) else inputs.real(name, value)
+    )
+
+
+def _columns(value: Any, dimension: int) -> Columns:
+    target, features, *numbers = members(
+        "columns", value, ("target", "features", "centre", "scale")
+    )
+    named = isinstance(features, list) and all(
+        isinstance(name, str) for name in [target, *features]
+    )
+    if not named or len(features) != dimension:
+        raise InputError(f"columns must name one target and {dimension} features")
+    centre, scale = (
+        inputs.vector(name, decode(name, entries), dimension)
+        for name, entries in zip(("columns.centre", "columns.scale"), numbers, strict=True)
+    )
+    inputs.require("columns.scale", scale, scale > 0, "must be positive")
+    return Columns(target, features, centre, scale)

@@ -1,1 +1,0 @@
-"""Files and formats: what users bring, and what they take away."""

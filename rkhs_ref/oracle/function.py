@@ -1,0 +1,250 @@
+"""The pre-RKHS: finite sums f = Σ aᵢ·k(xᵢ, ·), with ⟨f, g⟩ = Σ aᵢ·g(xᵢ)."""
+
+import math
+from collections.abc import Callable
+from concurrent.futures import Executor
+from contextlib import nullcontext
+from dataclasses import dataclass
+from numbers import Number
+from typing import Self
+
+import numpy as np
+from flint import fmpq
+from numpy.typing import ArrayLike
+
+from rkhs_ref.core import inputs
+from rkhs_ref.core.arithmetic.arrays import ExactArray, FloatArray, distinct_rows
+from rkhs_ref.core.arithmetic.basis import BALL, EXACT, FINER_BALLS
+from rkhs_ref.core.arithmetic.exact import nearest_floats, rationals, to_fmpq
+from rkhs_ref.core.arithmetic.flint_arrays import Balls, Rationals
+from rkhs_ref.core.arithmetic.interval import Interval
+from rkhs_ref.core.arithmetic.reals import E, Enclosure, NotRationalError
+from rkhs_ref.core.errors import InputError
+from rkhs_ref.core.kernels.base import Kernel
+from rkhs_ref.core.kernels.enclosing import FirstBasis, enclose, first_finite
+from rkhs_ref.core.kernels.expansions import expansion_values, float_values
+from rkhs_ref.core.kernels.pairs import Pairs
+
+# The exact projection solves a dense system in Arb, at up to thousands of bits.
+MAX_PROJECTION_POINTS = 200
+
+
+@dataclass(frozen=True, init=False, eq=False, repr=False)
+class Function(inputs.ReadOnlyArrays):
+    """f = Σ coef[i]·k(X[i], ·). Each `enclose…` method bounds what its namesake computes in floats.
+
+    Sums and multiples of functions are kept exactly, so their enclosures hold the exact result;
+    `coef` then shows the nearest floats.
+    """
+
+    kernel: Kernel
+    X: FloatArray
+    coef: FloatArray
+    _exact_coef: ExactArray
+
+    # Makes `numpy_scalar * function` call __rmul__.
+    __array_ufunc__ = None
+
+    def __init__(self, kernel: Kernel, X: ArrayLike, coef: ArrayLike) -> None:
+        inputs.instance("kernel", kernel, Kernel, "Gaussian(sigma=1.0)")
+        points = kernel.points("X", X)
+        floats = inputs.vector("coef", coef, len(points))
+        vars(self).update(kernel=kernel, X=points, coef=floats, _exact_coef=floats)
+
+    @classmethod
+    def representer(cls, kernel: Kernel, x: ArrayLike) -> Self:
+        """k(x, ·) for one point x: the function with ⟨f, k(x, ·)⟩ = f(x) for every f."""
+        point = np.atleast_2d(inputs.float_array("x", x))
+        if len(point) != 1:
+            raise InputError(f"x has shape {point.shape}, but must be one point")
+        return cls(kernel, point, [1.0])
+
+    def __call__(self, Z: ArrayLike, *, executor: Executor | None = None) -> FloatArray:
+        """f(z) for each row of Z."""
+        return float_values(
+            self.kernel, self.X, self.coef, self._points(Z), inputs.executor(executor)
+        )
+
+    def inner(self, other: "Function") -> float:
+        """⟨f, g⟩."""
+        self._require_same_space(other)
+        return float(self.coef @ other(self.X))
+
+    def norm(self) -> float:
+        """‖f‖."""
+        # Scaling by a power of two keeps ‖f‖² in range whenever the kernel's values are.
+        exponent = math.frexp(np.abs(self.coef).max())[1]
+        unit = Function(self.kernel, self.X, np.ldexp(self.coef, -exponent))
+        return float(np.ldexp(math.sqrt(max(unit.inner(unit), 0.0)), exponent))
+
+    def pointwise_bound(self, Z: ArrayLike) -> FloatArray:
+        """√k(z, z)·‖f‖ for each row of Z, which is at least |f(z)|."""
+        return np.sqrt(self.kernel.diag(self._points(Z))) * self.norm()
+
+    def project(self, Z: ArrayLike) -> "Function":
+        """The projection on span{k(z, ·)}, which keeps each f(z) and does not raise ‖f‖.
+
+        Directions in which the Gram matrix of Z is singular to rounding are left out.
+        """
+        sample = self._points(Z)
+        gram = self.kernel(sample)
+        inputs.require("k(Z)", gram, np.isfinite(gram), "must be finite; rescale the points")
+        # A unit diagonal keeps points with a small k(z, z) from being taken for rounding noise.
+        lengths = np.sqrt(np.where(gram.diagonal() > 0, gram.diagonal(), 1.0))
+        scaled = np.linalg.lstsq(gram / lengths / lengths[:, None], self(sample) / lengths)[0]
+        return Function(self.kernel, sample, scaled / lengths)
+
+    def enclose(
+        self, Z: ArrayLike, *, basis: FirstBasis = "float", executor: Executor | None = None
+    ) -> Interval[FloatArray]:
+        terms = self.kernel, self.X, self._exact_coef, self._points(Z), inputs.executor(executor)
+        size = self._cost(len(terms[3]))
+        return first_finite(lambda each: expansion_values(each.active, *terms), basis, size)
+
+    def enclose_inner(self, other: "Function", *, basis: FirstBasis = "float") -> Interval[float]:
+        self._require_same_space(other)
+        size = self._cost(len(other.X))
+        return _single(enclose(lambda reals: self._inner(reals, other), basis, size))
+
+    def enclose_norm(self, *, basis: FirstBasis = "float") -> Interval[float]:
+        return _single(_non_negative(enclose(self._norm, basis, self._cost(len(self.X)))))
+
+    def enclose_pointwise_bound(
+        self, Z: ArrayLike, *, basis: FirstBasis = "float"
+    ) -> Interval[FloatArray]:
+        points = self._points(Z)
+
+        def bound(reals: type[Enclosure]) -> Enclosure:
+            return self.kernel.evaluate(Pairs(reals, points)).sqrt() * self._norm(reals)
+
+        return _non_negative(enclose(bound, basis, self._cost(len(self.X))))
+
+    def enclose_projection(self, Z: ArrayLike, at: ArrayLike) -> Interval[FloatArray]:
+        """Bounds on the exact projection on span{k(z, ·)}, evaluated at each row of `at`."""
+        points = self._points(at, "at")
+
+        def values(sample: FloatArray, coef: Enclosure) -> Enclosure:
+            return self.kernel.evaluate(Pairs(type(coef), points, sample)).matvec(coef)
+
+        limit = self.enclose_pointwise_bound(points).upper
+        return self._enclose_projected(self._points(Z), values, limit)
+
+    def enclose_projection_norm(self, Z: ArrayLike) -> Interval[float]:
+        """Bounds on the norm of the exact projection on span{k(z, ·)}."""
+
+        def norm(sample: FloatArray, coef: Enclosure) -> Enclosure:
+            # ‖Pf‖² = ⟨Pf, f⟩. The root of a rational number is taken in Arb.
+            squared = (coef * self._values(type(coef), sample)).sum()
+            if not isinstance(squared, Rationals):
+                return squared.sqrt()
+            with BALL.active():
+                return Balls.of(squared.entries).sqrt()
+
+        limit = np.asarray(self.enclose_norm().upper)
+        return _single(_non_negative(self._enclose_projected(self._points(Z), norm, limit)))
+
+    def __add__(self, other: "Function") -> "Function":
+        if not isinstance(other, Function):
+            return NotImplemented
+        self._require_same_space(other)
+        coef = np.concatenate([self._exact_coef, other._exact_coef])
+        exact = rationals(coef) if coef.dtype == object else coef
+        return self._with_terms(np.vstack([self.X, other.X]), exact)
+
+    def __neg__(self) -> "Function":
+        return self._with_terms(self.X, -self._exact_coef)
+
+    def __sub__(self, other: "Function") -> "Function":
+        return self + -other if isinstance(other, Function) else NotImplemented
+
+    def __mul__(self, factor: float) -> "Function":
+        if not isinstance(factor, Number):
+            return NotImplemented
+        return self._times(to_fmpq(inputs.rational("A function's factor", factor)))
+
+    def __rmul__(self, factor: float) -> "Function":
+        return self * factor
+
+    def __truediv__(self, divisor: float) -> "Function":
+        exact = inputs.rational("A function's divisor", divisor)
+        if not exact:
+            raise InputError(f"A function's divisor is {divisor}, but must not be 0")
+        return self._times(to_fmpq(1 / exact))
+
+    def __repr__(self) -> str:
+        return f"<Function: {len(self.X)} terms of {self.kernel!r}>"
+
+    def _times(self, factor: fmpq) -> "Function":
+        return self._with_terms(self.X, rationals(self._exact_coef) * np.asarray(factor))
+
+    def _with_terms(self, X: FloatArray, exact_coef: ExactArray) -> "Function":
+        function = Function(self.kernel, X, nearest_floats(exact_coef))
+        vars(function).update(_exact_coef=exact_coef)
+        return function
+
+    def _points(self, Z: ArrayLike, name: str = "Z") -> FloatArray:
+        return self.kernel.points(name, Z, self.X.shape[1])
+
+    def _cost(self, points: int) -> int:
+        return points * len(self.X) * self.kernel.cost_in_arb(self.X.shape[1])
+
+    def _require_same_space(self, other: "Function") -> None:
+        inputs.instance("The other function", other, Function, "Function(kernel, X, coef)")
+        if other.kernel != self.kernel or other.X.shape[1] != self.X.shape[1]:
+            raise InputError(
+                f"One function has {self.kernel!r} in {self.X.shape[1]} dimensions and the other "
+                f"{other.kernel!r} in {other.X.shape[1]}, but both must lie in one space"
+            )
+
+    def _values(self, reals: type[E], Z: FloatArray) -> E:
+        return expansion_values(
+            lambda: nullcontext(reals), self.kernel, self.X, self._exact_coef, Z
+        )
+
+    def _inner(self, reals: type[E], other: "Function") -> E:
+        # Merging equal points first lets f − f cancel exactly.
+        kept, group = distinct_rows(self.X)
+        merged = reals.of(self._exact_coef).group_sums(group)
+        return (merged * other._values(reals, self.X)[kept]).sum()
+
+    def _norm(self, reals: type[E]) -> E:
+        return self._inner(reals, self).sqrt()
+
+    def _enclose_projected(
+        self,
+        Z: FloatArray,
+        quantity: Callable[[FloatArray, Enclosure], Enclosure],
+        limit: FloatArray,
+    ) -> Interval[FloatArray]:
+        """A quantity of the projection, whose coefficients solve k(Z)·c = f(Z); |quantity| ≤ limit.
+
+        Rationals handle a singular k(Z). Balls need it invertible, and else leave only the limit.
+        """
+        sample = Z[distinct_rows(Z)[0]]
+        if len(sample) > MAX_PROJECTION_POINTS:
+            raise InputError(
+                f"Z has {len(sample)} distinct points, but an exact projection takes at most "
+                f"{MAX_PROJECTION_POINTS}"
+            )
+        lower, upper = -limit, limit
+        for basis in (EXACT, BALL, *FINER_BALLS):
+            with basis.active() as reals:
+                try:
+                    gram = self.kernel.evaluate(Pairs(reals, sample, sample))
+                    assert isinstance(gram, Balls | Rationals)
+                    coef = gram.solve(self._values(reals, sample))  # type: ignore[arg-type]
+                    found = quantity(sample, coef).interval()
+                except NotRationalError:
+                    continue
+                lower, upper = np.maximum(lower, found.lower), np.minimum(upper, found.upper)
+                if (upper - lower <= 4 * np.spacing(limit)).all():
+                    break
+        return Interval(lower, upper)
+
+
+def _single(interval: Interval[FloatArray]) -> Interval[float]:
+    return Interval(float(interval.lower), float(interval.upper))
+
+
+def _non_negative(interval: Interval[FloatArray]) -> Interval[FloatArray]:
+    return Interval(np.maximum(interval.lower, 0.0), interval.upper)

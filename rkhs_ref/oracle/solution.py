@@ -1,0 +1,114 @@
+"""A fitted function together with what is proved about it."""
+
+from concurrent.futures import Executor
+from dataclasses import dataclass
+from fractions import Fraction
+from functools import cached_property
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from rkhs_ref.core.arithmetic.arrays import FloatArray
+from rkhs_ref.core.arithmetic.basis import BasisName
+from rkhs_ref.core.arithmetic.exact import round_up
+from rkhs_ref.core.arithmetic.interval import Interval, outward, text_above
+from rkhs_ref.core.certify import band
+from rkhs_ref.core.certify.gap import CertifiedGap
+from rkhs_ref.core.kernels.enclosing import FirstBasis
+from rkhs_ref.core.problem import Problem
+from rkhs_ref.oracle.function import Function
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Solution:
+    """The prediction `function` + `intercept`, with a certified distance from the optimum."""
+
+    problem: Problem
+    function: Function
+    intercept: float
+    # The tolerance that was asked for.
+    rtol: float
+    atol: float
+    certified: CertifiedGap
+    # What stopped the search short of the tolerance, if that is known.
+    obstacle: str = ""
+
+    @property
+    def coef(self) -> FloatArray:
+        """One entry for each row of the problem: the dual point that certifies the gap."""
+        return self.function.coef
+
+    @property
+    def objective(self) -> Interval[float]:
+        """Holds both J(solution) and the true minimum J*."""
+        return outward(self.certified.objective)
+
+    @property
+    def gap(self) -> float:
+        """At least J(solution) − J*."""
+        return round_up(self.certified.gap.upper)
+
+    @property
+    def basis(self) -> BasisName:
+        return self.certified.basis.name
+
+    @property
+    def allowance(self) -> Fraction:
+        """At most rtol·J* + atol."""
+        return Fraction(self.rtol) * self.certified.objective.lower + Fraction(self.atol)
+
+    @property
+    def converged(self) -> bool:
+        """Whether the whole enclosure of the objective, and so the gap, is within the tolerance."""
+        return self.certified.objective.width <= self.allowance
+
+    @property
+    def claim(self) -> str:
+        return self.problem.qualified(
+            f"J(solution) and the minimum J* lie in {self.objective}, and "
+            f"J(solution) − J* ≤ {text_above(self.gap, 2)}"
+        )
+
+    def predict(self, Z: ArrayLike, *, executor: Executor | None = None) -> FloatArray:
+        """f(z) + intercept for each row of Z, in floats."""
+        return self.function(Z, executor=executor) + self.intercept
+
+    def band(self, Z: ArrayLike, *, executor: Executor | None = None) -> Interval[FloatArray]:
+        """Bounds on f̂(z) + b for each row of Z, for the exact minimiser f̂ and every optimal b."""
+        points = self.problem.kernel.points("Z", Z, self.problem.X.shape[1])
+        margin = band.margin(self.problem, self.certified, points)
+        first: FirstBasis = "float" if self.basis == "float" else "ball"
+        ours = self.function.enclose(points, basis=first, executor=executor)
+        values = band.widened(ours, margin, margin)
+        if not self.problem.intercept:
+            return values
+        intercepts = self.optimal_intercepts
+        return band.widened(values, np.asarray(-intercepts.lower), np.asarray(intercepts.upper))
+
+    @cached_property
+    def optimal_intercepts(self) -> Interval[float]:
+        """Holds every optimal intercept. An end may be infinite."""
+        if not self.problem.intercept:
+            return Interval(0.0, 0.0)
+        down, up = np.asarray(band.intercept_slack(self.problem, self.certified))
+        ours = np.asarray(self.intercept)
+        return Interval(*map(float, band.widened(Interval(ours, ours), down, up)))
+
+    def __repr__(self) -> str:
+        return f"<Solution ({self.basis} basis): {self.claim}>"
+
+
+class NotConvergedError(RuntimeError):
+    """The tolerance was not reached. `solution` is the best one found, and is still certified."""
+
+    def __init__(self, solution: Solution) -> None:
+        super().__init__(solution)
+        self.solution = solution
+
+    def __str__(self) -> str:
+        solution = self.solution
+        cause = solution.obstacle or "rounding is in the way; raise rtol or lam, or rescale X"
+        return (
+            f"rtol={solution.rtol:g} with atol={solution.atol:.2g} was not reached: {cause}. The "
+            f"error's .solution holds the best coefficients found, for which {solution.claim}"
+        )

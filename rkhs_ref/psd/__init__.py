@@ -1,1 +1,0 @@
-"""Deciding whether a matrix is positive semi-definite: search, then certify."""

@@ -1,0 +1,1 @@
+"""Running long work: jobs on the cores or on an executor, and progress bars."""

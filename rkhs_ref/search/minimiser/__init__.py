@@ -1,0 +1,1 @@
+"""Proposing the minimiser of a problem, by way of its dual."""

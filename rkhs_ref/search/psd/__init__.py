@@ -1,0 +1,1 @@
+"""Proposing evidence that a matrix is, or is not, positive semi-definite."""
