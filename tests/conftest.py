@@ -21,7 +21,7 @@ settings.load_profile("quick")
 
 @pytest.fixture(scope="session")
 def coq(request, tmp_path_factory):
-    """Coq, with all of proofs/coq/ compiled afresh for this run."""
+    """Coq, which compiles afresh for this run the parts of proofs/coq/ that the tests ask for."""
     try:
         command = coq_toolchain.coqc_command()
     except coq_toolchain.NoCoqError as error:
@@ -31,10 +31,7 @@ def coq(request, tmp_path_factory):
     folder = tmp_path_factory.getbasetemp()
     # Each of xdist's workers has its own folder inside the run's.
     shared = folder.parent if hasattr(request.config, "workerinput") else folder
-    toolchain = coq_toolchain.Coq(command, shared / "coq-library")
-    if error := toolchain.build():
-        pytest.fail(error, pytrace=False)
-    return toolchain
+    return coq_toolchain.Coq(command, shared / "coq-library")
 
 
 def pytest_unconfigure(config):

@@ -65,7 +65,7 @@ def coqc_command(prefix=PREFIX):
 
 def modules():
     """Every source in proofs/coq/, each after those that it requires."""
-    return sources.in_order(*sorted(path.stem for path in sources.FOLDER.glob("*.v")))
+    return sources.in_order(*sorted(path.stem for path in sources.FOLDER.rglob("*.v")))
 
 
 def declarations():
@@ -86,17 +86,20 @@ class Coq:
     def compile(self, path, *options):
         return run([*self.command, "-q", *options, path.name], path.parent)
 
-    def build(self):
-        """The first worker compiles, and the others read its outcome. Returns the error, if any."""
-        outcome = self.library / "errors.txt"
-        with FileLock(f"{self.library}.lock"):
-            if not outcome.exists():
-                self.library.mkdir(exist_ok=True)
-                outcome.write_text(self._first_error(), encoding="utf-8")
-        return outcome.read_text(encoding="utf-8")
+    def build(self, *wanted):
+        """Compile these modules and what they require, unless a worker has done so."""
+        self.library.mkdir(exist_ok=True)
+        for module in sources.in_order(*wanted):
+            path = self.library / f"{module}.v"
+            with FileLock(f"{path}.lock"):
+                if not path.with_suffix(".vo").exists():
+                    path.write_text(sources.source(module), encoding="utf-8")
+                    result = self.compile(path, "-Q", ".", "RKHS")
+                    assert result.returncode == 0, f"{path.name} does not compile:\n{result.stdout}"
 
     def run(self, script, *imports):
         """Compile `script` against these modules of the library."""
+        self.build(*imports)
         with tempfile.TemporaryDirectory() as folder:
             path = Path(folder, "Script.v")
             header = f"From RKHS Require Import {' '.join(imports)}.\n"
@@ -110,11 +113,3 @@ class Coq:
         assert result.returncode == 0, result.stdout
         words = [word for word in result.stdout.split() if word in ("true", "false")]
         return {key: word == "true" for key, word in zip(questions, words, strict=True)}
-
-    def _first_error(self):
-        for module in modules():
-            path = self.library / f"{module}.v"
-            path.write_text(sources.source(module), encoding="utf-8")
-            if (result := self.compile(path, "-Q", ".", "RKHS")).returncode:
-                return f"{path.name} does not compile:\n{result.stdout}"
-        return ""

@@ -12,7 +12,9 @@ _REQUIRE = re.compile(r"^From RKHS Require Export ([\w ]+)\.\n", re.MULTILINE)
 
 
 def source(module: str) -> str:
-    return (FOLDER / f"{module}.v").read_text(encoding="utf-8")
+    """A module is named without its folder, so no two files may share a name."""
+    (path,) = FOLDER.rglob(f"{module}.v")
+    return path.read_text(encoding="utf-8")
 
 
 def in_order(*modules: str) -> list[str]:
