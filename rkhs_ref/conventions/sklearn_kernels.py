@@ -38,6 +38,7 @@ def kernel_from_sklearn(
 
     `gamma`, `degree` and `coef0` are those of `pairwise_kernels`, with its defaults. `WhiteKernel`
     becomes `White`, as in k(X) on distinct rows; with `white_noise=False` it is 0, as in k(X, Y).
+    "cosine" becomes the true cosine, though scikit-learn leaves norms under 10·eps unnormalised.
     """
     if dimension is not None and inputs.natural("dimension", dimension, _MAX_DIMENSION) == 0:
         raise InputError("dimension is 0, but must be the number of features")

@@ -11,10 +11,11 @@ from numpy.typing import ArrayLike
 
 from rkhs_ref.conventions.parameters import lam_from_alpha, lam_from_C
 from rkhs_ref.conventions.sklearn_kernels import GP_MODULE, kernel_from_sklearn
-from rkhs_ref.core import inputs
+from rkhs_ref.core import frames, inputs
 from rkhs_ref.core.arithmetic.arrays import FloatArray, IndexArray
 from rkhs_ref.core.errors import InputError
 from rkhs_ref.core.kernels.base import Kernel
+from rkhs_ref.core.kernels.dot_product import Cosine
 from rkhs_ref.core.losses import EpsilonInsensitive, Hinge, Squared
 from rkhs_ref.core.problem import Problem
 from rkhs_ref.oracle.precomputed import Precomputed
@@ -39,6 +40,9 @@ def fits_from_sklearn(
 ) -> list[Fit]:
     """One fit for each target or pair of classes. Pass what was passed to `model.fit`."""
     kind = _kind(model)
+    frames.require_rows(X=X, y=y, sample_weight=sample_weight)
+    names = getattr(model, "feature_names_in_", None)
+    frames.require_columns("X", X, None if names is None else tuple(names))
     data = inputs.points("X", _dense("X", X))
     fitted_shape = model.X_fit_.shape if kind == "KernelRidge" else model.shape_fit_
     if data.shape[: len(fitted_shape)] != tuple(fitted_shape):
@@ -49,6 +53,8 @@ def fits_from_sklearn(
         sample_weight = np.full(len(data), inputs.real("sample_weight", sample_weight))
     weights = inputs.weights(sample_weight, len(data))
     kernel = _kernel(model, kind, X, data.shape[1])
+    if kernel is not model.kernel and _has_cosine(kernel):
+        _require_normalised(_dense("X", X))
     points = kernel.rows if isinstance(kernel, Precomputed) and kernel is not model.kernel else data
     if kind == "KernelRidge":
         if not np.array_equal(_dense("X", model.X_fit_), data):
@@ -91,6 +97,26 @@ def _kernel(model: Any, kind: str, X: Any, dimension: int) -> Kernel:
     from sklearn.metrics import pairwise_kernels
 
     return Precomputed(pairwise_kernels(model.X_fit_, metric=kernel, **(model.kernel_params or {})))
+
+
+def _has_cosine(kernel: Kernel) -> bool:
+    return isinstance(kernel, Cosine) or any(map(_has_cosine, kernel.parts))
+
+
+def _require_normalised(X: ArrayLike) -> None:
+    """scikit-learn's cosine is ours only at the rows that its `normalize` gives length 1."""
+    rows = np.asarray(X)
+    rows = rows if rows.dtype.kind == "f" else rows.astype(np.float64)
+    with np.errstate(over="ignore"):
+        norms = np.linalg.norm(rows, axis=1)
+    # The threshold of sklearn.preprocessing._data._handle_zeros_in_scale.
+    least = 10 * np.finfo(rows.dtype).eps
+    normalised = ((norms >= least) & np.isfinite(norms)) | ~rows.any(axis=1)
+    rule = (
+        f"must be finite and at least {least:.2g}, or scikit-learn's 'cosine' is not the cosine; "
+        "rescale X"
+    )
+    inputs.require("The norm of X", norms, normalised, rule)
 
 
 def _ridge_fits(

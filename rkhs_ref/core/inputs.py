@@ -23,6 +23,8 @@ from rkhs_ref.core.errors import InputError
 
 # Every integer up to this size is a float64.
 _LARGEST_SAFE_INTEGER = 2**53
+# A Decimal is short to write, but as a fraction it has as many digits as its exponent says.
+_MAX_DECIMAL_EXPONENT = 10_000
 
 
 class ReadOnlyArrays:
@@ -37,8 +39,10 @@ class ReadOnlyArrays:
 
 def number_array(name: str, value: object) -> NDArray[Any]:
     """`value` as an array with no entry rounded. It may share memory with the caller's."""
+    if hasattr(value, "toarray"):
+        raise InputError(f"{name} is a sparse matrix, but must be dense: pass {name}.toarray()")
     try:
-        array = np.asarray(value)
+        array = np.asarray(_without_nullable_floats(value))
     except ValueError:
         raise InputError(f"{name} is {shown(value)}, but its rows must have one length") from None
     # NumPy drops a mask, whether it is on the whole array or on the rows in a list.
@@ -187,6 +191,15 @@ def shown(value: object) -> str:
     return reprlib.repr(value)
 
 
+def _without_nullable_floats(value: Any) -> Any:
+    """A frame of pandas' nullable floats in NumPy's type, which else would be lost in objects."""
+    dtypes = getattr(value, "dtypes", ()) if getattr(value, "ndim", 0) == 2 else ()
+    kinds = {getattr(dtype, "numpy_dtype", None) for dtype in dtypes}
+    if len(kinds) == 1 and (kind := kinds.pop()) is not None and kind.kind == "f":
+        return value.to_numpy(kind, na_value=np.nan)
+    return value
+
+
 def _number(value: object) -> str:
     if isinstance(value, Fraction) and max(abs(value.numerator), value.denominator) > 10**40:
         return f"about {number_text(value)}"
@@ -213,6 +226,11 @@ def _fraction(name: str, index: tuple[int, ...], entry: Any) -> Fraction:
         return Fraction(int(entry.numerator), int(entry.denominator))
     if not isinstance(entry, float | np.floating | Decimal):
         raise InputError(f"{_entry_name(name, index)} is {shown(entry)}, but must be a real number")
+    if isinstance(entry, Decimal) and entry and abs(entry.adjusted()) > _MAX_DECIMAL_EXPONENT:
+        raise InputError(
+            f"{_entry_name(name, index)} is {shown(entry)}, but its exponent must lie within "
+            f"±{_MAX_DECIMAL_EXPONENT}"
+        )
     try:
         return Fraction(*entry.as_integer_ratio())
     except (ValueError, OverflowError):
