@@ -3,6 +3,7 @@
 import functools
 import inspect
 from collections.abc import Callable
+from contextlib import suppress
 from numbers import Rational, Real
 from typing import Any, ParamSpec, TypeAlias
 
@@ -10,7 +11,7 @@ import sympy
 
 from rkhs_ref.core import inputs
 from rkhs_ref.core.errors import InputError
-from rkhs_ref.rates.reading.expressions import Expr
+from rkhs_ref.rates.reading.expressions import Expr, rebuilt
 
 # A real number or a sympy expression.
 Quantity: TypeAlias = Any
@@ -33,6 +34,9 @@ def quantity(name: str, value: object) -> Expr:
     """Checked against the rule for its name. A symbol passes unless it is known to break it."""
     if isinstance(value, sympy.Expr):
         expr = value
+        with suppress(InputError):
+            # So that the signs of numbers come from Arb, where it knows their functions.
+            expr = rebuilt(value) if value.is_number and value.args else value
     else:
         exact = inputs.rational(name, value)
         expr = sympy.Float(sympy.Rational(exact.numerator, exact.denominator), _DIGITS)

@@ -76,6 +76,33 @@ def test_orders(bound, over, assume, optimum, rate):
         assert expected is None or value(found, **at) == pytest.approx(value(expected, **at))
 
 
+# 3.72, of which floats make 0.
+HIDDEN = "10^44*log(1 + exp(-100))"
+
+
+@pytest.mark.parametrize(
+    ("exponent", "expected"),
+    [
+        (f"1 + {HIDDEN}", 2),
+        (f"{HIDDEN} - 2", 1.720075976),
+        (f"sqrt(({HIDDEN} - 2)^2)", 1.720075976),
+        (f"log({HIDDEN} - 1)", 1.000659812),
+        (f"min({HIDDEN}, 3/2)", 1.5),
+        ("10^50*log(1 + 1e-50)", 1),
+    ],
+)
+def test_numbers_that_floats_get_wrong(exponent, expected):
+    rate = tune(f"lam^({exponent}) + lam^2 + 1/(n lam)", "lam").rate
+    assert value(rate, n=8) == pytest.approx(8 ** (-expected / (expected + 1)))
+
+
+def test_a_sign_that_floats_get_wrong():
+    with pytest.raises(NotMonomialError, match="not positive"):
+        tune(f"(1 - {HIDDEN}) lam + 1/(n lam)", "lam")
+    with pytest.raises(InputError, match="too close to 0"):
+        tune("(log(6) - log(2) - log(3)) lam + 1/(n lam)", "lam")
+
+
 def test_regimes_join_in_a_min():
     t = tune("lam^r + lam + 1/(n lam)", "lam", "r > 0")
     assert {regime.condition: regime.rate for regime in t.regimes} == {

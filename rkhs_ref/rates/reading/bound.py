@@ -18,6 +18,7 @@ from rkhs_ref.rates.reading.constants import Constants
 from rkhs_ref.rates.reading.expressions import Expr, rebuilt, require_small, text
 from rkhs_ref.rates.reading.monomials import Expander, Monomial
 from rkhs_ref.rates.reading.names import Names
+from rkhs_ref.rates.reading.numbers import sign
 from rkhs_ref.rates.reading.parser import Parser, Relation, is_name
 
 MAX_TUNED = 6
@@ -188,7 +189,7 @@ def _limits(relation: Relation, expander: Expander) -> list[Monomial]:
         small, large = large, small
     if relation.operator not in ("==", "!=") and large != 0:
         above = expander.terms(large)
-        if above and small.is_number and small.is_nonpositive:
+        if above and small.is_number and sign(small) <= 0:
             return []
         if len(above) == 1:
             return [m * expander.raised(above[0], sympy.Integer(-1)) for m in expander.terms(small)]

@@ -23,6 +23,7 @@ from rkhs_ref.rates.algebra.ratio import Ratio
 from rkhs_ref.rates.algebra.region import Assumptions, Region
 from rkhs_ref.rates.errors import MissingAssumptionError, TooComplexError
 from rkhs_ref.rates.reading.expressions import Expr, text
+from rkhs_ref.rates.reading.numbers import enclosure
 from rkhs_ref.rates.reading.parser import Relation
 
 MAX_CONSTANTS = 32
@@ -34,8 +35,6 @@ _DECLARED = {
     "nonzero": "!=",
     "zero": "==",
 }
-# An irrational number is evaluated to 30 digits, and trusted to 20.
-_DIGITS, _TRUSTED = 30, fmpq(1, 10**20)
 
 
 class Constants:
@@ -128,13 +127,9 @@ class Constants:
         return POSITIVE if expr.is_Pow or isinstance(expr, sympy.exp) else ANY
 
     def _enclose(self, number: Expr, atom: Ratio) -> None:
-        try:
-            value = sympy.Rational(number.evalf(_DIGITS, strict=True))
-        except sympy.PrecisionExhausted:
-            raise InputError(f"{text(number)} is too close to 0 for its sign to be known") from None
-        middle = fmpq(int(value.p), int(value.q))
-        self._know(atom - self.number(middle - abs(middle) * _TRUSTED), NON_NEGATIVE)
-        self._know(atom - self.number(middle + abs(middle) * _TRUSTED), NON_POSITIVE)
+        low, high = enclosure(number)
+        self._know(atom - self.number(low), NON_NEGATIVE)
+        self._know(atom - self.number(high), NON_POSITIVE)
 
     def _read_declaration(self, symbol: Expr) -> None:
         """What the caller's own Symbol(..., positive=True) and the like say."""

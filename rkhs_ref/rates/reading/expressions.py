@@ -9,6 +9,7 @@ import sympy
 
 from rkhs_ref.core.errors import InputError
 from rkhs_ref.rates.errors import NotMonomialError, TooComplexError
+from rkhs_ref.rates.reading.numbers import Numeral, enclosure, guarded, sign
 
 # sympy ships no types.
 Expr: TypeAlias = Any
@@ -46,12 +47,12 @@ def checked(expr: Expr) -> Expr:
             raise InputError("a part of it is infinite, undefined or not real")
         if node.is_Pow or isinstance(node, sympy.exp):
             require_small_exponent(node.exp)
-    return expr
+    return guarded(expr)
 
 
 def require_small_exponent(exponent: Expr) -> None:
     if exponent.is_number:
-        if abs(exponent if exponent.is_Rational else exponent.evalf(5)) > MAX_EXPONENT:
+        if abs(exponent if exponent.is_Rational else enclosure(exponent)[0]) > MAX_EXPONENT:
             raise TooComplexError(f"an exponent holds a number over {MAX_EXPONENT}")
     else:
         for part in exponent.args:
@@ -68,7 +69,7 @@ def power(base: Expr, exponent: Expr) -> Expr:
     require_small_exponent(exponent)
     if exponent.is_Integer:
         return checked(sympy.Pow(base, exponent))
-    if base.is_number and not base.is_nonnegative:
+    if base.is_number and sign(base) < 0:
         raise InputError(f"the base {text(base)} of a fractional power must be positive")
     numbers, rest = [], []
     for factor in sympy.Mul.make_args(base):
@@ -81,20 +82,11 @@ def power(base: Expr, exponent: Expr) -> Expr:
     return checked(sympy.Mul(*starmap(_prime_power, numbers), sympy.Mul(*rest) ** exponent))
 
 
-class _Numeral(sympy.UnevaluatedExpr):  # type: ignore[misc]
-    """A positive integer that sympy leaves alone, except to evaluate it in floats."""
-
-    is_positive = True
-
-    def _eval_evalf(self, precision: int) -> Expr:
-        return self.args[0]._eval_evalf(precision)
-
-
 def _prime_power(prime: int, exponent: Expr) -> Expr:
     """sympy writes 12^(p/q) with an integer of about q digits under the root, so q stays small."""
     require_small_exponent(exponent)
     hidden = exponent.is_Rational and exponent.q > _LARGEST_OPEN_ROOT
-    return sympy.Pow(_Numeral(sympy.Integer(prime)) if hidden else prime, exponent)
+    return sympy.Pow(Numeral(sympy.Integer(prime)) if hidden else prime, exponent)
 
 
 def _exp(argument: Expr) -> Expr:
@@ -106,9 +98,9 @@ def _exp(argument: Expr) -> Expr:
 
 
 def _log(argument: Expr) -> Expr:
-    if argument.is_number and not argument.is_positive:
+    if argument.is_number and sign(argument) <= 0:
         raise InputError(f"log({text(argument)}) needs a positive argument")
-    return sympy.log(argument)
+    return guarded(sympy.log(argument))
 
 
 _UNARY: dict[str, Callable[[Expr], Expr]] = {
