@@ -1,4 +1,4 @@
-"""The two parts that every tuning trusts: the proofs of signs, and the certificate's checker."""
+"""The two parts that every tuning trusts: the proofs of signs, and the balance's checker."""
 
 import math
 from dataclasses import replace
@@ -8,12 +8,12 @@ from flint import fmpq, fmpq_mpoly_ctx
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from rkhs_ref.rates.algebra.decide import Decider
-from rkhs_ref.rates.algebra.facts import RELATIONS, Fact, sign
-from rkhs_ref.rates.algebra.ratio import scaled
-from rkhs_ref.rates.program import unproved
-from rkhs_ref.rates.reading.bound import read_bound
-from rkhs_ref.rates.search import search
+from rkhs_ref.core.signs.decide import possible
+from rkhs_ref.core.signs.facts import RELATIONS, Fact, sign
+from rkhs_ref.core.signs.ratio import scaled
+from rkhs_ref.rates.tuning.bound import read_bound
+from rkhs_ref.rates.tuning.program import unproved
+from rkhs_ref.rates.tuning.search import search
 
 RING = fmpq_mpoly_ctx.get(("x", 3), "lex")
 x, y, z = RING.gens()
@@ -34,7 +34,7 @@ def test_conditions_with_a_solution_are_never_ruled_out(point, data):
         poly = math.prod(p - p(*point) + data.draw(offsets) for p in factors)
         true = [signs for signs in RELATIONS.values() if sign(poly(*point)) in signs]
         facts.append(Fact(poly, data.draw(st.sampled_from(true))))
-    assert Decider().possible(facts)
+    assert possible(facts)
 
 
 @pytest.mark.parametrize(
@@ -55,7 +55,7 @@ def test_conditions_with_a_solution_are_never_ruled_out(point, data):
     ],
 )
 def test_decisions(conditions, expected):
-    assert Decider().possible([Fact(p, RELATIONS[mark]) for p, mark in conditions]) is expected
+    assert possible([Fact(p, RELATIONS[mark]) for p, mark in conditions]) is expected
 
 
 def solved(bound, assume):
@@ -85,5 +85,5 @@ def test_the_checker_rejects_each_kind_of_wrong_certificate():
 @pytest.mark.parametrize("wider", ["0 < s < 3", "0 <= s < 1", "s < 1"])
 def test_a_certificate_fails_outside_its_regime(wider):
     bound = "lam^s + lam^2 + 1/(n lam)"
-    program, certificate, _ = solved(bound, "0 < s < 1")
-    assert unproved(program, certificate, read_bound(bound, "lam", wider, "n").constants.region)
+    program, balance, _ = solved(bound, "0 < s < 1")
+    assert unproved(program, balance, read_bound(bound, "lam", wider, "n").constants.region)

@@ -7,15 +7,15 @@ from hypothesis import strategies as st
 
 from rkhs_ref import InputError
 from rkhs_ref.rates import TooComplexError, tune
-from rkhs_ref.rates.reading.names import Names
-from rkhs_ref.rates.reading.parser import Parser
+from rkhs_ref.symbolic.names import Names
+from rkhs_ref.symbolic.reading import Reader
 
 n, s, x = sympy.symbols("n s x")
 MANY = settings(max_examples=4 * settings().max_examples)
 
 
-def parser(text):
-    return Parser(text, Names([]).exactly)
+def reader():
+    return Reader(Names([]).exactly)
 
 
 @pytest.mark.parametrize(
@@ -34,7 +34,7 @@ def parser(text):
     ],
 )
 def test_expressions(text, expected):
-    assert parser(text).expression() == expected
+    assert reader().expression(text) == expected
 
 
 @pytest.mark.parametrize(
@@ -46,7 +46,7 @@ def test_expressions(text, expected):
     ],
 )
 def test_comparisons(text, expected):
-    assert list(map(str, parser(text).relations())) == expected
+    assert list(map(str, reader().relations(text))) == expected
 
 
 @pytest.mark.parametrize("name", ["λ", "lambda", "lam"])
@@ -58,7 +58,7 @@ def test_lambda_has_three_spellings(name):
 @pytest.mark.parametrize("text", ["1/2n", "s/2(1 + s)", "n^2s", "n^-1/2", "log n^2"])
 def test_two_readings_are_refused(text):
     with pytest.raises(InputError, match="two readings"):
-        parser(text).expression()
+        reader().expression(text)
 
 
 @pytest.mark.parametrize(

@@ -1,0 +1,1 @@
+"""Exact proofs about the signs of polynomials with rational coefficients."""

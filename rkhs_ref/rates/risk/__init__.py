@@ -1,0 +1,1 @@
+"""Risk bounds with their constants, and learning curves to set beside them."""

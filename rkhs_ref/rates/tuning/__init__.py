@@ -1,0 +1,1 @@
+"""From an error bound to its best tuning and its rate, with a checked proof."""

@@ -1,0 +1,1 @@
+"""Formulas as sympy expressions: built within limits, signed exactly, and written back."""
