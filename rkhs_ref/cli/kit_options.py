@@ -13,8 +13,8 @@ from typing import Any
 from rkhs_ref.cli.outcome import Outcome
 from rkhs_ref.core.errors import InputError
 from rkhs_ref.testing import Report
-from rkhs_ref.testing.calling import CallError, attempt
-from rkhs_ref.testing.outside.program import DEFAULT_TIMEOUT, Program
+from rkhs_ref.testing.engine.calling import CallError, attempt
+from rkhs_ref.testing.program import DEFAULT_TIMEOUT, Program
 
 
 def add_implementation(parser: argparse.ArgumentParser, usage: str) -> None:

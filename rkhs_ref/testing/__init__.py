@@ -1,9 +1,9 @@
 """The kit for testing other implementations."""
 
+from rkhs_ref.testing.engine.report import Failure, Report
 from rkhs_ref.testing.kernels.check import check_kernel
-from rkhs_ref.testing.outside.program import Program
+from rkhs_ref.testing.program import Program
 from rkhs_ref.testing.pytest_items import parametrize_with_checks
-from rkhs_ref.testing.report import Failure, Report
 from rkhs_ref.testing.solvers.check import check_solver
 from rkhs_ref.testing.spaces.check import check_inner_product
 

@@ -7,11 +7,10 @@ from typing import Any, TypeVar, cast
 
 from rkhs_ref.core.errors import InputError
 from rkhs_ref.core.inputs import shown
-from rkhs_ref.testing.calling import require_function
-from rkhs_ref.testing.kernels.check import check_kernel, kernel_checks
-from rkhs_ref.testing.report import Report
-from rkhs_ref.testing.solvers.check import check_solver, solver_checks
-from rkhs_ref.testing.spaces.check import check_inner_product, inner_product_checks
+from rkhs_ref.testing.engine.options import require_function
+from rkhs_ref.testing.engine.report import Report
+from rkhs_ref.testing.engine.search import CHECK_IDS
+from rkhs_ref.testing.kernels.check import check_kernel
 
 Test = TypeVar("Test", bound=Callable[..., Any])
 
@@ -49,18 +48,13 @@ def parametrize_with_checks(
     """
     import pytest
 
-    lists: dict[Callable[..., Report], Callable[[], list[str]]] = {
-        check_kernel: partial(kernel_checks, options.get("profile", "standard")),
-        check_solver: solver_checks,
-        check_inner_product: inner_product_checks,
-    }
-    if not callable(using) or using not in lists:
-        names = ", ".join(function.__name__ for function in lists)
+    if not callable(using) or using not in CHECK_IDS:
+        names = ", ".join(function.__name__ for function in CHECK_IDS)
         raise InputError(f"using is {shown(using)}, but must be one of {names}")
     subjects = subject if isinstance(subject, Mapping) else {"": subject}
     if not subjects:
         raise InputError("subject is empty, but must name at least one implementation")
-    reasons, checks, items = dict(expected_failures or {}), lists[using](), []
+    reasons, checks, items = dict(expected_failures or {}), CHECK_IDS[using](options), []
     for name, implementation in subjects.items():
         require_function(f"subject[{name!r}]" if name else "subject", implementation, "a function")
         report = cache(partial(using, implementation, **options))
@@ -69,7 +63,7 @@ def parametrize_with_checks(
             reason = reasons.get(label, reasons.get(check))
             expected = pytest.mark.xfail(reason=str(reason), strict=True, raises=AssertionError)
             items.append(
-                pytest.param(Check(check, report), id=label, marks=[expected] * bool(reason))
+                pytest.param(Check(check, report), id=label, marks=[expected] if reason else [])
             )
     for key, reason in reasons.items():
         if key not in checks and key not in [item.id for item in items]:

@@ -9,9 +9,9 @@ from rkhs_ref.conventions.sklearn_kernels import kernel_from_sklearn, pairwise_n
 from rkhs_ref.core import inputs
 from rkhs_ref.core.arithmetic.arrays import FloatArray
 from rkhs_ref.core.errors import InputError
-from rkhs_ref.testing.calling import whole_numbers
-from rkhs_ref.testing.kernels.check import MAX_DIMENSION, check_kernel
-from rkhs_ref.testing.report import Report
+from rkhs_ref.testing.engine.options import MAX_DIMENSION, whole_numbers
+from rkhs_ref.testing.engine.report import Report
+from rkhs_ref.testing.kernels.check import check_kernel
 
 
 def check_sklearn_kernel(

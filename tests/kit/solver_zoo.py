@@ -128,7 +128,11 @@ def libsvm(problem, tol=1e-3):
 
 
 def oracle(problem):
-    solution = rk.solve(problem)
+    """The kit judges the best answer, whether or not `solve` could certify it."""
+    try:
+        solution = rk.solve(problem)
+    except rk.NotConvergedError as error:
+        solution = error.solution
     return solution.coef, solution.intercept
 
 

@@ -19,8 +19,8 @@ from hypothesis import strategies as st
 import rkhs_ref as rk
 from rkhs_ref.cli.main import main
 from rkhs_ref.testing import Program, check_solver
-from rkhs_ref.testing.calling import ProgramError
-from rkhs_ref.testing.outside.protocol import ReportedError, numbers, read_answer, request_line
+from rkhs_ref.testing.engine.calling import ProgramError
+from rkhs_ref.testing.engine.protocol import ReportedError, numbers, read_answer, request_line
 
 PAGE = (Path(__file__).parents[2] / "docs" / "other-languages.md").read_text(encoding="utf-8")
 EXAMPLES = re.findall(r"title=(\S+)\n(.*?)```\s+```sh\n(.*?)```", PAGE, re.DOTALL)

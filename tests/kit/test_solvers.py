@@ -68,7 +68,7 @@ def test_a_diagnosed_fault_is_reported_once_and_small():
 def test_each_family_poses_problems_that_no_other_does(check):
     options = SMALL | {"weights": True, "lams": (1e-4, 0.1, 10), "sizes": (2, 5, 40), "dims": (2,)}
     scope = Scope(intercept=False, seed=0, **options)
-    own = next(scope.problems(FAMILIES[check], list(FAMILIES).index(check)))
+    own = next(scope.problems(check))
 
     def fit(problem):
         return zoo.ridge(problem) * (2 if np.array_equal(problem.X, own.X) else 1)

@@ -7,8 +7,8 @@ from rkhs_ref.cli.kit_options import add_implementation, number_list, running
 from rkhs_ref.cli.outcome import Outcome
 from rkhs_ref.core.errors import InputError
 from rkhs_ref.core.kernels.catalogue import FAMILIES
+from rkhs_ref.search.indefinite.domains import DOMAINS
 from rkhs_ref.testing import check_kernel
-from rkhs_ref.testing.kernels.domains import DOMAINS
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

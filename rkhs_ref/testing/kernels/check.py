@@ -1,7 +1,9 @@
 """`check_kernel`: the caller's options in, a report out."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
+from functools import partial
+from itertools import islice
 from typing import Any, Literal, TypeAlias
 
 import numpy as np
@@ -10,23 +12,30 @@ from numpy.typing import DTypeLike
 from rkhs_ref.core import inputs
 from rkhs_ref.core.errors import InputError
 from rkhs_ref.core.kernels.base import Kernel
-from rkhs_ref.testing.calling import checked_seed, require_function, whole_numbers
+from rkhs_ref.search.indefinite.domains import DomainLike
+from rkhs_ref.testing.engine.case import Finding, Stage, Violation
+from rkhs_ref.testing.engine.options import checked_seed, float_type, require_function
+from rkhs_ref.testing.engine.report import Report
+from rkhs_ref.testing.engine.search import CALL_RULES, Search, lists_checks
 from rkhs_ref.testing.kernels.cases import Cases
-from rkhs_ref.testing.kernels.domains import DOMAINS, DomainLike, as_domain
+from rkhs_ref.testing.kernels.comparisons import leaves_inputs
 from rkhs_ref.testing.kernels.hints import hints
-from rkhs_ref.testing.kernels.hunt import Hunt
-from rkhs_ref.testing.kernels.plan import STANDARD, STRICT
-from rkhs_ref.testing.kernels.region import Region, takes
-from rkhs_ref.testing.kernels.routes import PLAIN
-from rkhs_ref.testing.kernels.subject import CALL_RULES, Subject
-from rkhs_ref.testing.report import Failure, Report
+from rkhs_ref.testing.kernels.plan import STANDARD, STRICT, stages
+from rkhs_ref.testing.kernels.sample import Sample
+from rkhs_ref.testing.probing.region import survey
+from rkhs_ref.testing.probing.routes import PLAIN
+from rkhs_ref.testing.probing.subject import Subject
 
 Profile: TypeAlias = Literal["standard", "strict"]
 
-MAX_DIMENSION = 1000
-_NO_VALUES = "no call gave values to judge"
+
+def kernel_checks(profile: str = "standard") -> list[str]:
+    if profile not in ("standard", "strict"):
+        raise InputError(f"profile is {inputs.shown(profile)}, but must be 'standard' or 'strict'")
+    return [*CALL_RULES, "inputs-unchanged", *STANDARD, *(STRICT if profile == "strict" else ())]
 
 
+@lists_checks(lambda options: kernel_checks(options.get("profile", "standard")))
 def check_kernel(
     fn: Callable[..., Any],
     dims: Sequence[int] = (1, 2, 3, 5),
@@ -60,99 +69,54 @@ def check_kernel(
         inputs.flag("white_noise", white_noise),
         inputs.flag("conditionally_psd", conditionally_psd),
     )
-    with np.errstate(all="ignore"):
-        dimensions, notes = survey(subject, dims, domain, seed)
-        results = _standard(subject, dimensions)
-        if profile == "strict":
-            results |= _strict(subject, dimensions, results)
+    seed, (regions, notes) = checked_seed(seed), survey(subject, dims, domain)
+    # The largest batches go to one dimension, and not to 1, where rows and columns look alike.
+    dimensions = [Cases(region, seed, region is regions[:2][-1]) for region in regions]
+    search = Search[Sample](results={"inputs-unchanged": None})
+    for check in STANDARD:
+        needed = {"diagonal": "diag", "reference": "reference"}.get(check, "fn")
+        search.run(
+            check, stages(check, dimensions) if needed in given else f"no {needed} was given"
+        )
+    search.results["inputs-unchanged"] = search.first(_mutations(dimensions))
+    failed = [
+        *search.broken,
+        *(key for key, one in search.results.items() if isinstance(one, Finding)),
+    ]
+    for check in filter(STRICT.__contains__, checks):
+        search.results[check] = _strict(check, dimensions, failed)
     if subject.precision != subject.dtype:
         notes.append(f"{subject.dtype} points gave {subject.precision} values, judged as such")
-    return Report.of({check: results[check] for check in checks}, *notes)
+    return search.report(*notes, hints=partial(hints, dimensions))
 
 
-def kernel_checks(profile: str = "standard") -> list[str]:
-    if profile not in ("standard", "strict"):
-        raise InputError(f"profile is {inputs.shown(profile)}, but must be 'standard' or 'strict'")
-    return [*CALL_RULES, *STANDARD, *(STRICT if profile == "strict" else ())]
+def _mutations(dimensions: list[Cases]) -> Iterator[Stage[Sample]]:
+    """The first call in each dimension that was seen to change its arguments."""
+    for region in (cases.region for cases in dimensions):
+        seen = (
+            call for call in region.subject.mutations if call[1][0].shape[1] == region.dimension
+        )
+        for route, tables in islice(seen, 1):
+            yield partial(leaves_inputs, route=route), [Sample(region, tables)]
 
 
-def float_type(dtype: DTypeLike) -> np.dtype[Any]:
-    try:
-        if (kind := np.dtype(dtype)) in (np.float32, np.float64):
-            return kind
-    except (TypeError, ValueError):
-        pass
-    raise InputError(f"dtype is {inputs.shown(dtype)}, but must be np.float64 or np.float32")
-
-
-def survey(
-    subject: Subject, dims: Sequence[int], domain: DomainLike, seed: int
-) -> tuple[list[Cases], list[str]]:
-    """The cases of each dimension, and notes on whatever they leave out."""
-    wanted, space = whole_numbers("dims", dims, MAX_DIMENSION), as_domain(domain)
-    seed, reference, notes = checked_seed(seed), subject.reference, []
-    if isinstance(reference, Kernel):
-        usable = [d for d in wanted if takes(reference, np.ones((1, d)))]
-        if not usable:
-            raise InputError(f"dims is {inputs.shown(dims)}, but {reference!r} takes none of them")
-        if usable != wanted:
-            notes.append(f"the reference takes only the dimensions {usable}")
-        if space == DOMAINS["real"] and not takes(reference, -np.ones((1, usable[0]))):
-            space = DOMAINS["non-negative"]
-            notes.append("the reference takes only non-negative points")
-        wanted = usable
-    regions = [Region.of(subject, space, dimension) for dimension in wanted]
-    if not all(region.has_origin for region in regions):
-        notes.append("k is not defined at the zero vector, which only the strict profile tries")
-    return [Cases(region, seed) for region in regions], notes
-
-
-def _standard(subject: Subject, dimensions: list[Cases]) -> dict[str, Failure | str | None]:
-    missing = {"diagonal": "diag", "reference": "reference"}
-    results: dict[str, Failure | str | None] = {}
-    hunt = Hunt()
-    for check, plan in STANDARD.items():
-        if check in missing and missing[check] not in subject.functions:
-            results[check] = f"no {missing[check]} was given"
-        else:
-            hunt.judged = 0
-            results[check] = hunt.run(check, plan, dimensions) or (
-                None if hunt.judged else _NO_VALUES
-            )
-    for check in CALL_RULES:
-        results[check] = hunt.incident_failure(check) if check in hunt.incidents else None
-    return {
-        check: result.hinting(*hints(result, dimensions)) if isinstance(result, Failure) else result
-        for check, result in results.items()
-    }
-
-
-def _strict(
-    subject: Subject, dimensions: list[Cases], standard: dict[str, Failure | str | None]
-) -> dict[str, Failure | str | None]:
-    failed = [check for check, result in standard.items() if isinstance(result, Failure)]
-    results: dict[str, Failure | str | None] = {}
-    for check, plan in STRICT.items():
-        hunt, with_origin = Hunt(far=True), check == "tiny-norms"
-        regions = [
-            replace(cases, region=replace(cases.region, has_origin=True)) if with_origin else cases
-            for cases in dimensions
+def _strict(check: str, dimensions: list[Cases], failed: list[str]) -> Finding[Sample] | str | None:
+    """A call that breaks a rule only on this check's inputs is this check's failure."""
+    if check == "tiny-norms":
+        dimensions = [
+            replace(one, region=replace(one.region, has_origin=True)) for one in dimensions
         ]
-        result = hunt.run(check, plan, regions, without=failed)
-        if result is None and (new := [rule for rule in hunt.incidents if rule not in failed]):
-            result = replace(hunt.incident_failure(new[0]), check=check)
-        results[check] = result or (None if hunt.judged else _NO_VALUES)
-    if subject.precision != subject.dtype and not isinstance(results["accuracy"], Failure):
-        results["accuracy"] = _lost_precision(subject, dimensions[0])
-    return results
-
-
-def _lost_precision(subject: Subject, cases: Cases) -> Failure:
-    X = Y = cases.region.place(np.ones((2, cases.region.dimension)) * [[1], [2]])
-    return Failure(
-        "accuracy",
-        f"{subject.dtype} points give {subject.precision} values",
-        {"X": X, "Y": Y},
-        {},
-        subject.snippet((X, Y), [f"assert np.asarray({PLAIN.source}).dtype == X.dtype"]),
-    )
+    search, region = Search[Sample](), dimensions[0].region
+    search.run(check, stages(check, dimensions, failed))
+    found = [
+        search.results[check],
+        *(search.broken[key] for key in search.broken if key not in failed),
+    ]
+    if region.subject.mutations and "inputs-unchanged" not in failed:
+        found.append(search.first(_mutations(dimensions)))
+        region.subject.mutations.clear()
+    if check == "accuracy" and region.subject.precision != region.subject.dtype:
+        message = f"{region.subject.dtype} points give {region.subject.precision} values"
+        lost = Violation(1.0, message, {}, [f"assert np.asarray({PLAIN.source}).dtype == X.dtype"])
+        found.append(Finding(lambda _: lost, Sample(region, next(dimensions[0].pairs())), lost))
+    return next((one for one in found if isinstance(one, Finding)), found[0])

@@ -11,11 +11,12 @@ import numpy as np
 from rkhs_ref.core.arithmetic.arrays import FloatArray, Mask
 from rkhs_ref.core.errors import InputError
 from rkhs_ref.core.kernels.base import Kernel
-from rkhs_ref.testing.calling import CallError, attempt, real_array
-from rkhs_ref.testing.kernels.comparisons import Side, Trial
-from rkhs_ref.testing.kernels.routes import PLAIN
-from rkhs_ref.testing.kernels.subject import Incident, OutOfRangeError
-from rkhs_ref.testing.shrink import Finding, Tables
+from rkhs_ref.testing.engine.calling import CallError, UnjudgedError, attempt, real_array
+from rkhs_ref.testing.engine.case import Violation
+from rkhs_ref.testing.engine.differences import Side
+from rkhs_ref.testing.kernels.comparisons import compare, side
+from rkhs_ref.testing.kernels.sample import Sample
+from rkhs_ref.testing.probing.routes import PLAIN
 
 Matrix: TypeAlias = Callable[[FloatArray, FloatArray], Any]
 
@@ -42,38 +43,38 @@ _CHANGES: dict[str, Callable[[float, int], float]] = {
 }
 
 
-def matches_reference(trial: Trial, tables: Tables) -> Finding | None:
-    subject = trial.region.subject
-    reference, (X, Y) = subject.reference, map(subject.as_given, tables)
+def matches_reference(sample: Sample) -> Violation | None:
+    subject = sample.region.subject
+    reference, (X, Y) = subject.reference, map(subject.as_given, sample.tables)
     assert reference is not None
     expected = _reference_values(reference, X, Y)
     if not np.abs(expected).max() < np.finfo(subject.precision).max:
-        raise OutOfRangeError
-    values = trial.call(PLAIN, *tables)
+        raise UnjudgedError
+    values = sample.call(PLAIN)
 
     def sides(i: int, j: int) -> tuple[Side, Side]:
-        ours, right = Side.of(PLAIN, values, i, j), float(expected[i, j])
+        ours, right = side(PLAIN, values, i, j), float(expected[i, j])
         if isinstance(reference, Kernel):
             # The point of the enclosure that is nearest to the value, so the difference is proved.
             lower, upper = reference.enclose(X[[i]], Y[[j]], basis="ball")
             right = float(np.clip(ours.value, lower.item(), upper.item()))
-        return ours, Side("reference", right, repr(right))
+        return ours, Side("reference", right)
 
     name = f" {reference!r}" if isinstance(reference, Kernel) else ""
-    return trial.compare(tables, values, expected, f"k differs from the reference{name}", sides)
+    return compare(sample, values, expected, f"k differs from the reference{name}", sides)
 
 
-def convention(trial: Trial, cases: list[Tables]) -> str | None:
+def convention(cases: list[Sample]) -> str | None:
     """A change to the reference with which the implementation agrees on all these cases."""
-    subject = trial.region.subject
+    subject = cases[0].region.subject
     assert subject.reference is not None
     samples = []
-    for tables in cases:
-        with suppress(Incident, OutOfRangeError):
-            values = trial.call(PLAIN, *tables)
-            allowance = trial.tolerance.entries(trial.region, *tables, values)
+    for sample in cases:
+        with suppress(UnjudgedError):
+            values = sample.call(PLAIN)
+            allowance = sample.tolerance.entries(sample.region, *sample.tables, values)
             if np.isfinite(allowance).all():
-                samples.append((*map(subject.as_given, tables), values, allowance))
+                samples.append((*map(subject.as_given, sample.tables), values, allowance))
 
     def misfit(variant: Matrix) -> float:
         """At most 1 if the variant explains every value."""
@@ -87,7 +88,7 @@ def convention(trial: Trial, cases: list[Tables]) -> str | None:
     if not samples or misfit(reference) <= 1:
         return None
     X, Y, values, _ = samples[0]
-    variants = _variants(reference, X, Y, values, trial.region.length)
+    variants = _variants(reference, X, Y, values, cases[0].region.scales.length)
     return next((f"It matches {name}." for name, other in variants if misfit(other) <= 1), None)
 
 

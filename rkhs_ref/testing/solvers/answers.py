@@ -8,14 +8,9 @@ import numpy as np
 
 from rkhs_ref.core.arithmetic.arrays import FloatArray
 from rkhs_ref.core.problem import Problem
-from rkhs_ref.testing.calling import CallError, attempt, real_array
-from rkhs_ref.testing.kernels.region import takes
+from rkhs_ref.search.indefinite.domains import takes
+from rkhs_ref.testing.engine.calling import Call, CallError, attempt, real_array
 
-CALL_RULES = {
-    "exception": "raises an exception",
-    "shape": "does not return coef, (coef, intercept) or a function that predicts",
-    "finite": "returns a number that is not finite",
-}
 # New points lie near this many of the problem's own.
 _NEW_POINTS = 4
 
@@ -45,7 +40,15 @@ def query_points(problem: Problem) -> FloatArray:
 
 
 def ask(fit: Callable[[Problem], Any], problem: Problem) -> Answer:
-    """The answer, or a `CallError` for one of `CALL_RULES`."""
+    """The answer, or a `CallError`."""
+    try:
+        return _answer(fit, problem)
+    except CallError as error:
+        lines = [f"from {__name__} import ask", "ask(fit, problem)  # calls fit, and any predict"]
+        raise Call("fit", "fit(problem)").blamed(error, *lines) from error.__cause__
+
+
+def _answer(fit: Callable[[Problem], Any], problem: Problem) -> Answer:
     result = attempt(fit, problem)
     if callable(result):
         Z = query_points(problem)

@@ -20,9 +20,9 @@ from rkhs_ref.core.problem import Problem
 from rkhs_ref.oracle.judge import check_solution
 from rkhs_ref.oracle.solution import Solution
 from rkhs_ref.oracle.solver import refinements
-from rkhs_ref.testing.shrink import significant
+from rkhs_ref.testing.engine.shrink import significant
+from rkhs_ref.testing.engine.text import array_source, rounded_up, value_text
 from rkhs_ref.testing.solvers.answers import Answer, Coefficients, query_points
-from rkhs_ref.testing.text import array_source, rounded_up, value_text
 
 _EPS = float(np.finfo(np.float64).eps)
 # A problem is posed only if its tolerance is this many times what float64's rounding costs.

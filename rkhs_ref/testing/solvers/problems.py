@@ -11,7 +11,8 @@ from rkhs_ref.core.errors import InputError
 from rkhs_ref.core.kernels.base import Kernel
 from rkhs_ref.core.losses import EpsilonInsensitive, Hinge, Huber, Loss, Squared
 from rkhs_ref.core.problem import Problem
-from rkhs_ref.testing.shrink import significant
+from rkhs_ref.testing.engine.options import named_rng
+from rkhs_ref.testing.engine.shrink import significant
 
 Number = TypeVar("Number", int, float)
 
@@ -58,8 +59,8 @@ class Scope:
             return "the hinge loss takes only the targets 1 and -1"
         return None
 
-    def problems(self, family: Family, stream: int) -> Iterator[Problem]:
-        rng = np.random.default_rng([self.seed, stream])
+    def problems(self, check: str) -> Iterator[Problem]:
+        family, rng = FAMILIES[check], named_rng(self.seed, check)
         sizes, lams = _within(self.sizes, family.sizes), _within(self.lams, family.lams)
         count = max(family.count, len(self.kernels))
         # Shuffled lists meet in many combinations, and still use each entry. The largest is first.

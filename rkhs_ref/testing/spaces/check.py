@@ -1,6 +1,7 @@
 """`check_inner_product`: the axioms and the reproducing property, for someone else's functions."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -10,15 +11,23 @@ from rkhs_ref.core import inputs
 from rkhs_ref.core.arithmetic.arrays import FloatArray
 from rkhs_ref.core.kernels.base import Kernel
 from rkhs_ref.oracle.function import Function
-from rkhs_ref.testing.calling import real_array, require_function
-from rkhs_ref.testing.kernels.check import float_type, survey
-from rkhs_ref.testing.kernels.domains import DomainLike
-from rkhs_ref.testing.kernels.subject import Subject
-from rkhs_ref.testing.report import Report
-from rkhs_ref.testing.spaces.examination import CALL_RULES, Examination
+from rkhs_ref.search.indefinite.domains import DomainLike
+from rkhs_ref.testing.engine.calling import real_array
+from rkhs_ref.testing.engine.case import Stage
+from rkhs_ref.testing.engine.options import checked_seed, float_type, require_function
+from rkhs_ref.testing.engine.report import Report
+from rkhs_ref.testing.engine.search import CALL_RULES, Search, lists_checks
+from rkhs_ref.testing.probing.region import survey
+from rkhs_ref.testing.probing.subject import Subject
+from rkhs_ref.testing.spaces.cases import Functions, examples, obeys
 from rkhs_ref.testing.spaces.laws import LAWS, Law, Space, Terms
 
 
+def inner_product_checks() -> list[str]:
+    return [*CALL_RULES, *LAWS, "reference"]
+
+
+@lists_checks(lambda _: inner_product_checks())
 def check_inner_product(
     make: Callable[..., Any],
     inner: Callable[..., Any],
@@ -46,33 +55,26 @@ def check_inner_product(
             require_function(usage.partition("(")[0], function, usage)
     if reference is not None:
         inputs.instance("reference", reference, Kernel, "Gaussian(sigma=1.0)")
-    space = Space(make, inner, evaluate or (lambda f, Z: f(Z)), norm, add, scale)
+    setup = () if evaluate else ("evaluate = lambda f, Z: f(Z)",)
+    space = Space(make, inner, evaluate or (lambda f, Z: f(Z)), norm, add, scale, setup)
 
     def kernel(X: FloatArray, Y: FloatArray) -> list[Any]:
         sections = (space.of(Terms(x[None], np.ones(1, X.dtype))) for x in X)
         return [np.ravel(space.evaluate(section, Y)) for section in sections]
 
-    subject = Subject({"fn": kernel}, float_type(dtype), reference)
-    with np.errstate(all="ignore"):
-        dimensions, notes = survey(subject, dims, domain, seed)
-        examination = Examination(space, dimensions, plain_calls=evaluate is None)
-        results = {
-            check: examination.run(check, law)
-            if getattr(space, law.needs) is not None
-            else f"no {law.needs} was given"
-            for check, law in LAWS.items()
-        }
-        results["reference"] = (
-            examination.run("reference", _matching(reference))
-            if reference is not None
-            else "no reference was given"
-        )
-    calls = {check: examination.broken.get(check) for check in CALL_RULES}
-    return Report.of(calls | results, *notes)
+    def stages(law: Law) -> Iterator[Stage[Functions]]:
+        for region in regions:
+            case = partial(Functions, space, region)
+            yield partial(obeys, law), map(case, examples(region, seed, law.functions))
 
-
-def inner_product_checks() -> list[str]:
-    return [*CALL_RULES, *LAWS, "reference"]
+    subject, seed = Subject({"fn": kernel}, float_type(dtype), reference), checked_seed(seed)
+    regions, notes = survey(subject, dims, domain)
+    search = Search[Functions](look_ahead=8, attempts=500)
+    for check, law in LAWS.items():
+        given = getattr(space, law.needs) is not None
+        search.run(check, stages(law) if given else f"no {law.needs} was given")
+    search.run("reference", stages(_matching(reference)) if reference else "no reference was given")
+    return search.report(*notes)
 
 
 def _matching(reference: Kernel) -> Law:

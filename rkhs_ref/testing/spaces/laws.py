@@ -24,6 +24,8 @@ class Space:
     norm: Any
     add: Any
     scale: Any
+    # Python that binds `evaluate`, if the caller gave none.
+    setup: tuple[str, ...] = ()
 
     def of(self, terms: Terms) -> Any:
         return self.make(terms.points.copy(), terms.coef.copy())

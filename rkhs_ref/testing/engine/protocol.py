@@ -11,7 +11,7 @@ from rkhs_ref.core.arithmetic.arrays import FloatArray
 from rkhs_ref.core.errors import InputError
 from rkhs_ref.core.inputs import shown
 from rkhs_ref.formats import exact_json
-from rkhs_ref.testing.calling import ProgramError
+from rkhs_ref.testing.engine.calling import ProgramError
 
 
 class ReportedError(Exception):

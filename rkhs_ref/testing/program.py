@@ -1,4 +1,4 @@
-"""An outside program as the functions that `check_kernel` and `check_solver` take."""
+"""An outside program as the functions that the checks take."""
 
 from collections.abc import Callable, Sequence
 from typing import Any, Self, TypeVar
@@ -8,9 +8,9 @@ import numpy as np
 from rkhs_ref.core import inputs
 from rkhs_ref.core.arithmetic.arrays import FloatArray
 from rkhs_ref.core.problem import Problem
-from rkhs_ref.testing.calling import ProgramError
-from rkhs_ref.testing.outside.process import LineProcess, arguments_of
-from rkhs_ref.testing.outside.protocol import numbers, read_answer, request_line
+from rkhs_ref.testing.engine.calling import ProgramError
+from rkhs_ref.testing.engine.process import LineProcess, arguments_of
+from rkhs_ref.testing.engine.protocol import numbers, read_answer, request_line
 from rkhs_ref.testing.solvers.answers import query_points
 
 T = TypeVar("T")
@@ -30,13 +30,13 @@ class Program:
         self._process = LineProcess(self.arguments, inputs.positive("timeout", timeout))
 
     def kernel(self, X: FloatArray, Y: FloatArray) -> FloatArray:
-        return self._ask("kernel", {"X": X, "Y": Y}, len(X) * len(Y), _values)
+        return self.ask("kernel", {"X": X, "Y": Y}, len(X) * len(Y), _values)
 
     def gram(self, X: FloatArray) -> FloatArray:
-        return self._ask("gram", {"X": X}, len(X) ** 2, _values)
+        return self.ask("gram", {"X": X}, len(X) ** 2, _values)
 
     def diag(self, X: FloatArray) -> FloatArray:
-        return self._ask("diag", {"X": X}, len(X), _values)
+        return self.ask("diag", {"X": X}, len(X), _values)
 
     def fit(self, problem: Problem) -> Any:
         Z = query_points(problem)
@@ -55,7 +55,7 @@ class Program:
 
         names = ("lam", "intercept", "loss", "kernel", "X", "y", "weights")
         fields = {name: getattr(problem, name) for name in names}
-        return self._ask("fit", fields | {"K": problem.kernel(problem.X), "Z": Z}, 2 * len(Z), read)
+        return self.ask("fit", fields | {"K": problem.kernel(problem.X), "Z": Z}, 2 * len(Z), read)
 
     def close(self) -> None:
         self._process.close()
@@ -66,9 +66,10 @@ class Program:
     def __exit__(self, *_: object) -> None:
         self.close()
 
-    def _ask(
+    def ask(
         self, operation: str, fields: dict[str, Any], size: int, read: Callable[[dict[str, Any]], T]
     ) -> T:
+        """What `read` makes of the answer to one request. The answer has at most `size` numbers."""
         self._requests += 1
         request = request_line(self._requests, operation, fields)
         try:
@@ -78,7 +79,7 @@ class Program:
             shapes = [
                 f"{name} of shape {np.shape(fields[name])}" for name in "XY" if name in fields
             ]
-            shown = request[:_SHOWN_REQUEST].decode() + "…" * (len(request) > _SHOWN_REQUEST)
+            shown = request[:_SHOWN_REQUEST].decode() + ("…" if request[_SHOWN_REQUEST:] else "")
             lines = [
                 f"the program {self.arguments[0]!r} failed: {error}.",
                 f"request  {shown} ({', '.join(shapes)})",

@@ -10,9 +10,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from rkhs_ref.core.arithmetic.arrays import FloatArray
-from rkhs_ref.testing.kernels.region import Region
-from rkhs_ref.testing.kernels.routes import PLAIN
-from rkhs_ref.testing.kernels.subject import Incident, OutOfRangeError
+from rkhs_ref.testing.engine.calling import UnjudgedError
+from rkhs_ref.testing.probing.region import Region
+from rkhs_ref.testing.probing.routes import PLAIN
 
 
 @dataclass(frozen=True)
@@ -48,7 +48,7 @@ class Tolerance:
             return self.flat(region, *values) + measured
         # Rounding x/ℓ moves x by eps·‖x‖, and a kernel's slope is a few times its size over ℓ.
         moved = region.subject.eps * np.add.outer(_norms(X), _norms(Y))
-        slope = 8 * self._size(region, values) / region.shortest
+        slope = 8 * self._size(region, values) / region.scales.shortest
         return self.flat(region, *values) + slope * moved
 
     def _size(self, region: Region, values: tuple[FloatArray, ...]) -> float:
@@ -56,9 +56,12 @@ class Tolerance:
         return largest if self.relative else max(largest, region.amplitude)
 
 
+ORDINARY = Tolerance()
+
+
 def trusted_radius(region: Region) -> float:
     """Farther out, the expansion's error in a distance is not small beside the length scale."""
-    return region.shortest / (16 * math.sqrt(region.subject.eps))
+    return region.scales.shortest / (16 * math.sqrt(region.subject.eps))
 
 
 def _norms(X: FloatArray) -> FloatArray:
@@ -70,7 +73,7 @@ def _error_at_the_tip(region: Region, K: FloatArray) -> FloatArray:
 
     Distant points can have equal features, as under tanh, and then no step shows the error.
     """
-    X = region.place(np.full((1, region.dimension), region.shortest))
+    X = region.place(np.full((1, region.dimension), region.scales.shortest))
     tip = float(np.nan_to_num(_expansion_error(region, X, X).max(), posinf=0.0)) if len(X) else 0.0
     below_top = np.maximum(K.max() - K, tip)
     return tip * (tip / below_top) ** 2 if tip else np.zeros(K.shape)
@@ -90,7 +93,7 @@ def _expansion_error(region: Region, X: FloatArray, Y: FloatArray) -> FloatArray
     if radius > trusted_radius(region):
         return error + np.inf
     # Features such as (cos x, sin x) have a norm of their own, however small x is.
-    h = 2 * math.sqrt(region.subject.eps) * max(radius, region.shortest)
+    h = 2 * math.sqrt(region.subject.eps) * max(radius, region.scales.shortest)
     squared = np.add.outer(_norms(X) ** 2, _norms(Y) ** 2) - 2 * X @ Y.T
     odd_share = h / np.sqrt(np.maximum(squared, h * h))
     axes = np.arange(region.dimension)
@@ -98,7 +101,7 @@ def _expansion_error(region: Region, X: FloatArray, Y: FloatArray) -> FloatArray
         moved = [region.domain.project(Y + steps * h * direction) for steps in (1, 2, -1, -2)]
         try:
             near, far, near_back, far_back = (region.subject.call(PLAIN, X, Z) for Z in moved)
-        except (Incident, OutOfRangeError):
+        except UnjudgedError:
             return error + np.inf
         forth, back = far - near, far_back - near_back
         error += np.abs(forth + back) + (np.abs(forth) + np.abs(back)) * odd_share

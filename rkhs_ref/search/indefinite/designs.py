@@ -56,8 +56,9 @@ def ball(dimension: int) -> FloatArray:
     return np.asarray(points[(points**2).sum(axis=1) <= squared_radius])
 
 
-def clusters(rng: np.random.Generator, dimension: int, width: float) -> FloatArray:
-    """Three groups of close points, with one exact repeat in each."""
-    offsets = scattered(rng, 12, dimension) * width
-    offsets[:6] = 0
-    return np.tile(scattered(rng, 3, dimension), (4, 1)) + offsets
+def clusters(rng: np.random.Generator, dimension: int) -> Iterator[FloatArray]:
+    """Three groups of ever closer points, with one exact repeat in each."""
+    for width in (2.0**-5, 2.0**-10, 2.0**-15):
+        offsets = scattered(rng, 12, dimension) * width
+        offsets[:6] = 0
+        yield np.tile(scattered(rng, 3, dimension), (4, 1)) + offsets

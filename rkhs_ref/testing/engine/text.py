@@ -1,6 +1,8 @@
 """Numbers and arrays as people read them, and as Python that rebuilds them exactly."""
 
-from collections.abc import Iterable
+import re
+import sys
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -13,7 +15,7 @@ _SHOWN_CHARACTERS = 300
 
 
 def counted(count: int, noun: str) -> str:
-    return f"{count} {noun}{'s' * (count != 1)}"
+    return f"{count} {noun}" if count == 1 else f"{count} {noun}s"
 
 
 def literal(value: Any) -> str:
@@ -43,20 +45,20 @@ def array_source(values: NDArray[Any], dtype: DTypeLike = np.float64) -> str:
     return f"np.array({literal(values[starts].tolist())}, {kind}).repeat({lengths}, axis=0)"
 
 
-def snippet(arrays: dict[str, str], lines: Iterable[str], imports: Iterable[str] = ()) -> str:
-    assignments = (f"{name} = {source}" for name, source in arrays.items())
-    return "\n".join(["import numpy as np", *imports, *assignments, *lines])
+def snippet(lines: Sequence[str]) -> str:
+    """The lines, after the imports that they need."""
+    text = "\n".join(lines)
+    called = set(re.findall(r"(?<![\w.])(\w+)\(", text))
+    imports = ["from math import inf"] if re.search(r"[= \[]-?inf\b", text) else []
+    imports.append("import numpy as np")
+    if ours := sorted(called.intersection(sys.modules["rkhs_ref"].__all__)):
+        imports.append(f"from rkhs_ref import {', '.join(ours)}")
+    return "\n".join([*imports, text])
 
 
 def rounded_up(allowance: float) -> float:
     """The allowance as it is printed. Failures are confirmed against this number."""
     return float(text_above(allowance, 2))
-
-
-def apart(first: float, second: float) -> tuple[str, str]:
-    """Both numbers with enough digits to show how they differ."""
-    digits = next((n for n in range(4, 16) if f"{first:.{n}g}" != f"{second:.{n}g}"), 15) + 2
-    return f"{first:.{digits}g}", f"{second:.{digits}g}"
 
 
 def error_text(error: BaseException) -> str:

@@ -12,7 +12,7 @@ from contextlib import suppress
 
 from rkhs_ref.core import inputs
 from rkhs_ref.core.errors import InputError
-from rkhs_ref.testing.calling import ProgramError
+from rkhs_ref.testing.engine.calling import ProgramError
 
 _CHUNK = 1 << 16
 _KEPT_STDERR = 600

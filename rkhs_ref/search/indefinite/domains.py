@@ -3,6 +3,7 @@
 import math
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 from typing import TypeAlias
 
 import numpy as np
@@ -11,7 +12,7 @@ from numpy.typing import ArrayLike
 from rkhs_ref.core import inputs
 from rkhs_ref.core.arithmetic.arrays import FloatArray, Mask
 from rkhs_ref.core.errors import InputError
-from rkhs_ref.testing.calling import CallError, attempt, real_array
+from rkhs_ref.core.kernels.base import Kernel
 
 DomainLike: TypeAlias = str | tuple[float, float] | Callable[[FloatArray], ArrayLike]
 
@@ -47,16 +48,7 @@ class Box:
 class Projected:
     """The points that a function leaves where they are."""
 
-    function: Callable[[FloatArray], ArrayLike]
-
-    def project(self, X: FloatArray) -> FloatArray:
-        try:
-            projected = real_array(attempt(self.function, X.copy()))
-        except CallError as error:
-            raise InputError(f"domain must map points to points, but: {error.observed}") from None
-        if projected.shape != X.shape:
-            raise InputError(f"domain returned shape {projected.shape}, but must keep {X.shape}")
-        return projected.astype(np.float64)
+    project: Callable[[FloatArray], FloatArray]
 
     def contains(self, X: FloatArray) -> Mask:
         # Projecting twice rounds twice.
@@ -83,7 +75,7 @@ def as_domain(domain: DomainLike) -> Domain:
     if isinstance(domain, str) and domain in DOMAINS:
         return DOMAINS[domain]
     if callable(domain):
-        return Projected(domain)
+        return Projected(partial(_projected, domain))
     if isinstance(domain, tuple | list) and len(domain) == 2:
         low, high = (
             end if end in (-math.inf, math.inf) else inputs.real("An end of domain", end)
@@ -95,3 +87,21 @@ def as_domain(domain: DomainLike) -> Domain:
         f"domain is {inputs.shown(domain)}, but must be one of {', '.join(map(repr, DOMAINS))}, a "
         "pair (low, high) with low < high, or a function that projects points on the domain"
     )
+
+
+def _projected(function: Callable[[FloatArray], ArrayLike], X: FloatArray) -> FloatArray:
+    try:
+        projected = np.asarray(function(X.copy()), dtype=np.float64)
+    except Exception as error:
+        raise InputError(f"domain must map points to points, but: {error!r}") from None
+    if projected.shape != X.shape:
+        raise InputError(f"domain returned shape {projected.shape}, but must keep {X.shape}")
+    return projected
+
+
+def takes(kernel: Kernel, X: FloatArray) -> bool:
+    try:
+        kernel.check_domain("X", X)
+    except InputError:
+        return False
+    return True

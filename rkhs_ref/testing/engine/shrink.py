@@ -1,90 +1,61 @@
-"""Finding a failing input, and making it a few short numbers.
+"""Making a failing case a few short numbers.
 
-An input is a tuple of tables with one point a row. The effort is counted in table sizes and not in
-seconds, so every run gives the same witness.
+The effort is counted in table sizes and not in seconds, so every run gives the same witness.
 """
 
 import math
-from collections.abc import Callable, Iterable, Iterator
-from dataclasses import dataclass
-from itertools import islice
-from typing import TypeAlias
+from collections.abc import Iterable, Iterator
+from itertools import takewhile
 
 import numpy as np
 
 from rkhs_ref.core.arithmetic.arrays import FloatArray
-from rkhs_ref.testing.report import Failure
-from rkhs_ref.testing.text import literal
-
-Tables: TypeAlias = tuple[FloatArray, ...]
+from rkhs_ref.testing.engine.case import C, Finding, Tables
+from rkhs_ref.testing.engine.text import literal
 
 # An attempt costs this much, plus one for each pair of rows.
 _ATTEMPT_COST = 2000
 _SHORT_TABLE = 40
+# A violation that is more severe than this is no clearer.
+_GLARING = 1e12
 
 
-@dataclass(frozen=True)
-class Finding:
-    """A violation as floats see it."""
-
-    tables: Tables
-    # The violation divided by what rounding explains.
-    severity: float
-    # Repeats the comparison in exact arithmetic, on the values already returned.
-    confirm: Callable[[], Failure | None]
-    # Smaller inputs that are likely to fail too.
-    leads: tuple[Tables, ...] = ()
-
-
-Test: TypeAlias = Callable[[Tables], Finding | None]
-
-
-def first_clear_finding(cases: Iterable[Tables], test: Test, look_ahead: int) -> Finding | None:
-    """A sweep meets a fault at its faint edge, so the next few cases are tried as well."""
-    findings = map(test, cases)
-    first = next(filter(None, findings), None)
-    if first is None:
-        return None
-    later = filter(None, islice(findings, look_ahead))
-    return max([first, *later], key=lambda found: found.severity / _pairs(found.tables))
-
-
-def shrink(finding: Finding, test: Test, attempts: int = 1500, keep: float = 0.6) -> Finding:
+def shrink(finding: Finding[C], attempts: int, keep: float) -> Finding[C]:
     """The simplest finding in reach whose severity is at least the first one's to the `keep`."""
-    least, budget = min(finding.severity, 1e12) ** keep, attempts * _ATTEMPT_COST
+    least = min(finding.violation.severity, _GLARING) ** keep
+    budget = attempts * _ATTEMPT_COST
     seen: set[tuple[bytes, ...]] = set()
 
-    def improve(candidates: Iterable[Tables]) -> bool:
+    def accept(case: C | None) -> bool:
         nonlocal finding, budget
-        current = _complexity(finding.tables)
-        for tables in candidates:
-            if budget <= 0:
-                break
+        budget -= _ATTEMPT_COST + (size(case.tables) // 4 if case else 0)
+        if (found := finding.repeated(case)) and found.violation.severity >= least:
+            finding = found
+        return finding is found
+
+    def improve(candidates: Iterable[Tables]) -> bool:
+        current = _complexity(finding.case.tables)
+        for tables in takewhile(lambda _: budget > 0, candidates):
             key = tuple(table.tobytes() for table in tables)
-            if key in seen or not all(np.isfinite(table).all() for table in tables):
-                continue
-            seen.add(key)
-            if _complexity(tables) < current:
-                budget -= _ATTEMPT_COST + _pairs(tables) // 4
-                if (found := test(tables)) and found.severity >= least:
-                    finding = found
+            if key not in seen and all(np.isfinite(table).all() for table in tables):
+                seen.add(key)
+                if _complexity(tables) < current and accept(finding.case.rebuilt(tables)):
                     return True
         return False
-
-    def remove_rows(which: int) -> None:
-        size = len(finding.tables[which]) // 2
-        while size:
-            if not improve(_with_fewer_rows(finding.tables, which, size)):
-                size //= 2
 
     before = None
     while before is not finding:
         before = finding
-        while improve(finding.leads) or improve(_with_equal_rows(finding.tables)):
+        while improve(finding.violation.leads) or improve(_with_equal_rows(finding.case.tables)):
             pass
-        for which in range(len(finding.tables)):
-            remove_rows(which)
-        while improve(_all_simpler(finding.tables)) or improve(_one_simpler(finding.tables)):
+        for which in range(len(finding.case.tables)):
+            count = len(finding.case.tables[which]) // 2
+            while count:
+                if not improve(_with_fewer_rows(finding.case.tables, which, count)):
+                    count //= 2
+        while budget > 0 and any(map(accept, finding.case.simpler())):
+            seen.clear()
+        while any(improve(way(finding.case.tables)) for way in (_all_simpler, _one_simpler)):
             pass
     return finding
 
@@ -95,7 +66,7 @@ def significant(values: FloatArray | float, digits: int) -> FloatArray:
     return np.asarray(np.reshape(rounded, np.shape(values)) + 0.0)
 
 
-def _pairs(tables: Tables) -> int:
+def size(tables: Tables) -> int:
     return len(tables[0]) * len(tables[-1])
 
 
@@ -111,12 +82,12 @@ def _replacing(tables: Tables, which: int, table: FloatArray) -> Tables:
     return (*tables[:which], table, *tables[which + 1 :])
 
 
-def _with_fewer_rows(tables: Tables, which: int, size: int) -> Iterator[Tables]:
+def _with_fewer_rows(tables: Tables, which: int, count: int) -> Iterator[Tables]:
     table = tables[which]
-    starts = range(0, len(table), size) if size < len(table) else range(0)
+    starts = range(0, len(table), count) if count < len(table) else range(0)
     # A long table gets a sample of the places, which leaves effort for its numbers.
     for start in reversed(starts[:: 1 + len(starts) // _SHORT_TABLE]):
-        yield _replacing(tables, which, np.delete(table, slice(start, start + size), axis=0))
+        yield _replacing(tables, which, np.delete(table, slice(start, start + count), axis=0))
 
 
 def _with_equal_rows(tables: Tables) -> Iterator[Tables]:
@@ -131,11 +102,15 @@ def _with_equal_rows(tables: Tables) -> Iterator[Tables]:
 
 def _all_simpler(tables: Tables) -> Iterator[Tables]:
     """Every number at once: shifted, mirrored, rescaled and rounded, or a column made zero."""
-    whole, cuts = np.vstack(tables), np.cumsum([len(table) for table in tables])[:-1]
+    widths, cuts = [table.shape[1] for table in tables], np.cumsum([*map(len, tables)])[:-1]
+    whole = np.vstack(
+        [np.pad(table, [(0, 0), (0, max(widths) - table.shape[1])]) for table in tables]
+    )
     distinct, rows = np.unique(whole, axis=0, return_inverse=True)
 
     def split(values: FloatArray) -> Tables:
-        return tuple(np.split(significant(values, 15)[rows.ravel()], cuts))
+        parts = np.split(significant(values, 15)[rows.ravel()], cuts)
+        return tuple(part[:, :width] for part, width in zip(parts, widths, strict=True))
 
     for values in (distinct - distinct.min(axis=0), np.abs(distinct), distinct):
         yield split(values)

@@ -1,12 +1,12 @@
 """What the kit returns. It samples, so a report never says "proved"."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field, replace
-from typing import Any, Self
+from dataclasses import dataclass, field
+from typing import Any
 
 import numpy as np
 
-from rkhs_ref.testing.text import counted, value_text
+from rkhs_ref.testing.engine.text import counted, value_text
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -23,9 +23,6 @@ class Failure:
     snippet: str
     hints: tuple[str, ...] = ()
 
-    def hinting(self, *hints: str) -> Self:
-        return replace(self, hints=(*self.hints, *hints))
-
     def as_dict(self) -> dict[str, Any]:
         """The same in types that JSON holds."""
         witness = {name: _plain(value) for name, value in self.witness.items()}
@@ -33,7 +30,7 @@ class Failure:
 
     def __str__(self) -> str:
         rows = {name: value_text(value) for name, value in self.witness.items()} | {**self.observed}
-        width = max(8, *map(len, rows))
+        width = max([8, *map(len, rows)])
         lines = [f"{name:{width}} {text}" for name, text in rows.items()]
         lines += [*self.hints, "To reproduce:", *(f"  {line}" for line in self.snippet.split("\n"))]
         return "\n  ".join([f"{self.check}: {self.message}", *lines])
@@ -51,16 +48,6 @@ class Report:
     # Why each of these checks judged nothing.
     skipped: Mapping[str, str] = field(default_factory=dict)
     notes: tuple[str, ...] = ()
-
-    @classmethod
-    def of(cls, results: Mapping[str, Failure | str | None], *notes: str) -> Self:
-        """From each check's failure, its reason to be skipped, or None if it passed."""
-        return cls(
-            tuple(result for result in results.values() if isinstance(result, Failure)),
-            tuple(check for check, result in results.items() if result is None),
-            {check: result for check, result in results.items() if isinstance(result, str)},
-            notes,
-        )
 
     @property
     def ok(self) -> bool:

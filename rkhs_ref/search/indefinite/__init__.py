@@ -1,0 +1,1 @@
+"""Proposes points and weights on which a function is not positive semi-definite."""

@@ -1,0 +1,82 @@
+"""The distances over which a function's values change."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import TypeAlias
+
+import numpy as np
+
+from rkhs_ref.core.arithmetic.arrays import FloatArray
+
+# A design's Gram matrix once it is placed in the domain; None if that has no finite value.
+Gram: TypeAlias = Callable[[FloatArray], FloatArray | None]
+
+_SCALES = 2.0 ** np.arange(-24, 20)
+# Each axis gets a length scale of its own in up to this many dimensions.
+_SEPARATE_AXES = 5
+
+
+@dataclass(frozen=True, eq=False)
+class Scales:
+    # The length scale along each axis.
+    units: FloatArray
+    # The main length scale in a general direction, and the shortest one.
+    length: float = 1.0
+    shortest: float = 1.0
+
+    def steps(self, multiples: tuple[float, ...], ratio: float, farthest: float) -> list[float]:
+        """These multiples of the length scale, then steps of `ratio`, if not 0, to any others."""
+        scales = [self.length * factor for factor in multiples]
+        low, high = min(scales), max(scales)
+        while ratio and (low := low / ratio) >= self.shortest / 16:
+            scales.append(low)
+        while ratio and (high := high * ratio) <= farthest:
+            scales.append(high)
+        return scales
+
+
+def three_points(dimension: int) -> FloatArray:
+    """Points in general position, about 1 apart."""
+    angles = np.outer([1.0, 2.4, 3.7], np.arange(1, dimension + 1) ** 0.7)
+    return np.asarray((0.7 + 0.3 * np.sin(angles)) * [[0.3], [0.8], [-0.5]] / np.sqrt(dimension))
+
+
+def find_scales(gram: Gram, dimension: int, eps: float = 2.0**-52) -> Scales:
+    """A function with no length scale gets 1. `eps` is that of its values."""
+    pattern = three_points(dimension)
+    length, shortest = _peaks(gram, pattern, eps) or (1.0, 1.0)
+    units = np.full(dimension, length)
+    for axis in range(dimension) if 1 < dimension <= _SEPARATE_AXES else ():
+        along = _peaks(gram, pattern * np.sqrt(dimension) * np.eye(dimension)[axis], eps)
+        units[axis] = along[0] if along and along[0] > 2 * length else length
+    return Scales(units, length, shortest)
+
+
+def _peaks(gram: Gram, pattern: FloatArray, eps: float) -> tuple[float, float] | None:
+    """The main and the least scale at which doubling the pattern changes its matrix most."""
+    found = [gram(pattern * scale) for scale in _SCALES]
+    example = next((matrix for matrix in found if matrix is not None), None)
+    if example is None:
+        return None
+    grams = np.array([example * np.nan if matrix is None else matrix for matrix in found])
+    sizes = np.abs(grams).max(axis=(1, 2))
+    shapes = grams / sizes[:, None, None]
+    change = np.nan_to_num(np.abs(np.diff(shapes, axis=0)).max(axis=(1, 2)))
+    if sizes[0] <= sizes[6] / 16:
+        # A kernel that vanishes at 0 has mere rounding, or a guard against 0/0, close to there.
+        faint = sizes[:-1] < min(1.0, np.nanmax(sizes)) / 256
+        change[faint | (_SCALES[:-1] < 2.0**-15)] = np.inf
+    peaks = [index for index in range(1, len(change) - 1) if _is_peak(change, index, eps)]
+    if not peaks:
+        return None
+    main = next(index for index in peaks if change[index] >= change[peaks].max() / 3)
+    return float(_SCALES[main]), float(_SCALES[peaks[0]])
+
+
+def _is_peak(change: FloatArray, index: int, eps: float) -> bool:
+    if not change[index - 1] < change[index] < np.inf or change[index] < change[index + 1]:
+        return False
+    # The root of a rounding error makes low peaks too, but with no steady rise before them.
+    rise = change[max(index - 4, 0) : index + 1]
+    steady = len(rise) == 5 and rise[0] > 0 and (np.diff(rise) > 0).all()
+    return bool(change[index] > (1e3 * eps if steady else 64 * np.sqrt(eps)))

@@ -1,0 +1,1 @@
+"""Calls, records, shrinks and reports. A kind of subject brings its cases and its rules."""

@@ -1,1 +1,0 @@
-"""Implementations in other languages, as programs that exchange lines of JSON."""
