@@ -12,8 +12,8 @@ from rkhs_ref.core.kernels.radial import Gaussian, Laplacian, Matern, RationalQu
 from rkhs_ref.core.kernels.transforms import Normalized, Rescaled
 from rkhs_ref.core.losses import Absolute, EpsilonInsensitive, Hinge, Huber, Loss, Pinball, Squared
 from rkhs_ref.core.problem import Problem
-from rkhs_ref.core.verdict import Verdict
-from rkhs_ref.formats.certificate import load_certificate, save_certificate, verify
+from rkhs_ref.formats.certificate import load_certificate
+from rkhs_ref.oracle.certificates import save_certificate, verify
 from rkhs_ref.oracle.cross_validation import cross_validate
 from rkhs_ref.oracle.function import Function
 from rkhs_ref.oracle.judge import check_solution
@@ -21,6 +21,7 @@ from rkhs_ref.oracle.precomputed import Precomputed
 from rkhs_ref.oracle.psd import check_psd
 from rkhs_ref.oracle.solution import NotConvergedError, Solution
 from rkhs_ref.oracle.solver import solve, solve_path
+from rkhs_ref.oracle.verdict import Verdict
 from rkhs_ref.runtime.jobs import ExecutorError
 from rkhs_ref.testing import Report, check_inner_product, check_kernel, check_solver
 from rkhs_ref.testing.sklearn_kernel import check_sklearn_kernel

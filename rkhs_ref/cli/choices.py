@@ -1,21 +1,23 @@
 """Options that pick a kernel or a loss by name, with one option for each of its parameters."""
 
 import argparse
-import dataclasses
 import re
 from collections.abc import Mapping, Sequence
-from typing import Any
+from typing import TypeVar
 
 from rkhs_ref.core.errors import InputError
+from rkhs_ref.core.parameters import Parametrised
+
+Kind = TypeVar("Kind", bound=Parametrised)
 
 
-def option_name(kind: type) -> str:
+def option_name(kind: type[Parametrised]) -> str:
     """EpsilonInsensitive becomes epsilon-insensitive."""
-    return re.sub(r"(?<=[a-z])(?=[A-Z])", "-", kind.__name__).lower()
+    return re.sub(r"(?<=[a-z])(?=[A-Z])", "-", str(kind.saved_name)).lower()
 
 
 def add_choice(
-    parser: argparse.ArgumentParser, option: str, kinds: Sequence[type], *others: str
+    parser: argparse.ArgumentParser, option: str, kinds: Sequence[type[Parametrised]], *others: str
 ) -> None:
     """The first kind is the default."""
     group = parser.add_argument_group(option)
@@ -32,7 +34,7 @@ def add_choice(
 
 
 def given_parameters(
-    arguments: argparse.Namespace, option: str, kinds: Sequence[type]
+    arguments: argparse.Namespace, option: str, kinds: Sequence[type[Parametrised]]
 ) -> dict[str, float]:
     """The parameters on the command line, each of which must belong to the chosen kind."""
     name, given = getattr(arguments, option), {}
@@ -47,20 +49,23 @@ def given_parameters(
 
 
 def chosen(
-    arguments: argparse.Namespace, option: str, kinds: Sequence[Any], defaults: Mapping[str, float]
-) -> Any:
+    arguments: argparse.Namespace,
+    option: str,
+    kinds: Sequence[type[Kind]],
+    defaults: Mapping[str, float],
+) -> Kind:
     """The chosen object. `defaults` replace the class's own, for parameters that have units."""
     (kind,) = (kind for kind in kinds if option_name(kind) == getattr(arguments, option))
-    fields = [field.name for field in dataclasses.fields(kind) if "unitless" not in field.metadata]
-    usable = {name: value for name, value in defaults.items() if name in fields}
-    return kind(**(usable | given_parameters(arguments, option, kinds)))
+    lengths = [each.name for each in kind.declared_parameters() if each.is_length]
+    usable = {name: value for name, value in defaults.items() if name in lengths}
+    return kind.from_parameters(usable | given_parameters(arguments, option, kinds))
 
 
-def _parameters(kinds: Sequence[Any]) -> dict[str, list[str]]:
+def _parameters(kinds: Sequence[type[Parametrised]]) -> dict[str, list[str]]:
     users: dict[str, list[str]] = {}
     for kind in kinds:
-        for field in dataclasses.fields(kind):
-            users.setdefault(field.name, []).append(option_name(kind))
+        for parameter in kind.declared_parameters():
+            users.setdefault(parameter.name, []).append(option_name(kind))
     return users
 
 

@@ -4,7 +4,7 @@ from dataclasses import dataclass, replace
 from typing import Any, Self
 
 from rkhs_ref.core.arithmetic.interval import Interval
-from rkhs_ref.core.verdict import Verdict
+from rkhs_ref.oracle.verdict import Verdict
 
 EXIT_STATUS = {"proved": 0, "passed": 0, "refuted": 1, "failed": 1, "error": 2, "undecided": 3}
 

@@ -11,6 +11,7 @@ import numpy as np
 from rkhs_ref.cli.choices import add_choice, chosen, given_parameters
 from rkhs_ref.core.arithmetic.arrays import FloatArray, Mask, distinct_rows
 from rkhs_ref.core.errors import InputError
+from rkhs_ref.core.kernels.base import Kernel
 from rkhs_ref.core.kernels.catalogue import FAMILIES
 from rkhs_ref.core.losses import LOSSES, Hinge
 from rkhs_ref.core.problem import Problem
@@ -92,6 +93,7 @@ def pose(arguments: argparse.Namespace, lam: float) -> Posed:
         _refuse_if_large(table, values[:, : len(features) + 1])
 
     columns: Columns | None = None
+    kernel: Kernel
     if arguments.kernel == "precomputed":
         given_parameters(arguments, "kernel", FAMILIES)
         if arguments.standardize:

@@ -7,11 +7,14 @@ from numpy.typing import NDArray
 
 from rkhs_ref.core.arithmetic.arrays import FloatArray, blocks
 from rkhs_ref.core.arithmetic.interval import Interval
-from rkhs_ref.core.certify.gap import certify_gap
+from rkhs_ref.core.arithmetic.ladder import ladder
+from rkhs_ref.core.certify.stored_bounds import certified_gaps
 from rkhs_ref.formats.certificate import Certificate
 from rkhs_ref.oracle.function import Function
 from rkhs_ref.oracle.solution import Solution
+from rkhs_ref.runtime.jobs import runner
 from rkhs_ref.runtime.progress import with_progress
+from rkhs_ref.search.work import pass_work
 
 # Targets are ratings if they are whole or half numbers, and no more than 0 … 100 would give.
 _MAX_LEVELS = 101
@@ -38,8 +41,8 @@ class SavedFit:
     def band(self, Z: FloatArray) -> Interval[FloatArray]:
         """`Solution.band`, from a gap that is proved afresh."""
         problem, function = self._problem, self._function
-        for basis in problem.bases:
-            if gap := certify_gap(problem, function.coef, self._intercept, basis):
+        for basis in ladder(pass_work(problem)):
+            for gap in certified_gaps(problem, function.coef, self._intercept, basis, runner(None)):
                 solution = Solution(problem, function, self._intercept, 0.0, 0.0, gap)
                 parts = with_progress(blocks(len(Z), _STEP), "bounding")
                 lower, upper = np.hstack([[*solution.band(Z[part])] for part in parts])

@@ -6,7 +6,7 @@ from typing import Any
 from numpy.typing import ArrayLike
 
 from rkhs_ref.conventions.sklearn_models import Fit, fits_from_sklearn
-from rkhs_ref.core.arithmetic.basis import weakest
+from rkhs_ref.core.decision import jointly
 from rkhs_ref.core.errors import InputError
 from rkhs_ref.core.problem import Problem
 from rkhs_ref.oracle.judge import SolutionVerdict, check_solution
@@ -52,7 +52,6 @@ def check_sklearn(
     if len(verdicts) == 1:
         return worst
     claim = f"each of the model's {len(verdicts)} fits is within tolerance; for {name}, "
-    basis = weakest(*(each.basis for _, each in verdicts if each.basis)) if worst else worst.basis
-    return replace(
-        worst, claim=claim + worst.claim, reason=f"for {name}, {worst.reason}", basis=basis
-    )
+    decision = jointly([worst.decision, *(each.decision for _, each in verdicts)])
+    reason = f"for {name}, {worst.reason}"
+    return replace(worst, decision=decision, claim=claim + worst.claim, reason=reason)

@@ -1,4 +1,4 @@
-"""The error that every kind of bad input raises."""
+"""The errors with which the core refuses to answer."""
 
 
 class InputError(ValueError):
@@ -7,3 +7,7 @@ class InputError(ValueError):
 
 class TooComplexError(InputError):
     """The input, or the work that it needs, is past a stated limit."""
+
+
+class FloatEnvironmentError(InputError):
+    """The processor is in a mode in which no bound can be trusted. The message names the mode."""

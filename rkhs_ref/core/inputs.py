@@ -1,7 +1,6 @@
 """Validation: callers' values become exact, private, read-only numbers, or raise `InputError`."""
 
 import reprlib
-from concurrent.futures import Executor
 from decimal import Decimal
 from fractions import Fraction
 from numbers import Rational
@@ -171,12 +170,6 @@ def instance(name: str, value: object, kind: type, example: str) -> None:
         raise InputError(
             f"{name} is {shown(value)}, but must be a {kind.__name__}, as in {example}"
         )
-
-
-def executor(value: Executor | None) -> Executor | None:
-    if value is not None:
-        instance("executor", value, Executor, "ThreadPoolExecutor() or client.get_executor()")
-    return value
 
 
 def require(name: str, array: NDArray[Any], holds: Mask, rule: str) -> None:

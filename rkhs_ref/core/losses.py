@@ -14,13 +14,15 @@ from numpy.typing import ArrayLike
 from rkhs_ref.core import inputs
 from rkhs_ref.core.arithmetic.arrays import FloatArray
 from rkhs_ref.core.arithmetic.floats import Floats
+from rkhs_ref.core.arithmetic.ladder import Basis, climb
 from rkhs_ref.core.arithmetic.reals import R
 from rkhs_ref.core.errors import InputError
+from rkhs_ref.core.parameters import Parametrised, parameter
 
 
 @dataclass(frozen=True)
 class DualForm(Generic[R]):
-    """A loss as max over u in the box of u·r − ε|u| − q·u²/2. Part of the trusted core.
+    """A loss as max over u in the box of u·r − ε|u| − q·u²/2.
 
     The box holds 0; None is the whole line, and needs q. An absent ε or q is 0, and no loss has
     both.
@@ -33,6 +35,20 @@ class DualForm(Generic[R]):
     def __post_init__(self) -> None:
         if self.epsilon is not None and self.curvature is not None:
             raise InputError("A loss's dual form has both ε and q, but may have only one of them")
+        if self.box is None and self.curvature is None:
+            raise InputError("A loss's dual form has neither a box nor q, so the loss is infinite")
+
+    @property
+    def parts(self) -> list[R]:
+        return [part for part in (*(self.box or ()), self.epsilon, self.curvature) if part]
+
+    def last_bend(self) -> R:
+        """The |r| from which on a loss with a box is linear."""
+        if self.box is None:
+            raise ValueError("a loss without a box is nowhere linear")
+        if self.curvature is None:
+            return self.epsilon or self.box[0].of(0.0)
+        return self.box[1].maximum(-self.box[0]) * self.curvature
 
     def clip(self, u: R) -> R:
         return u if self.box is None else u.maximum(self.box[0]).minimum(self.box[1])
@@ -54,8 +70,8 @@ class DualForm(Generic[R]):
         """Points of the box among which one attains the maximum."""
         if self.curvature is not None:
             return [self.clip(r / self.curvature)]
-        assert self.box is not None
-        return [*self.box] if self.epsilon is None else [*self.box, r.of(0.0)]
+        ends = list(self.box or ())
+        return ends if self.epsilon is None else [*ends, r.of(0.0)]
 
     def _gain(self, u: R, v: R, r: R) -> R:
         """minorant(v, r) − minorant(u, r), factored so that r's error is multiplied by v − u."""
@@ -64,13 +80,31 @@ class DualForm(Generic[R]):
         return gain if self.epsilon is None else gain - self.epsilon * (v.abs() - u.abs())
 
 
-class Loss(ABC):
+class Loss(Parametrised, ABC):
     """A convex loss. Losses are immutable."""
 
     @abstractmethod
-    def dual_form(self, reals: type[R], y: FloatArray) -> DualForm[R]: ...
+    def dual_form(self, reals: type[R], y: FloatArray) -> DualForm[R]:
+        """The form for each target, which may depend on that target alone."""
 
-    def check_targets(self, y: FloatArray) -> None:  # noqa: B027 - most losses take any target
+    def check_hypotheses(self, y: FloatArray) -> None:
+        """Raise `InputError` unless lo ≤ 0 ≤ hi, ε ≥ 0 and q > 0, as the gap theorem needs."""
+
+        def hold(basis: Basis) -> bool:
+            with basis.active() as reals:
+                form = self.dual_form(reals, y)
+                signs = [-form.box[0], form.box[1]] if form.box else []
+                signs += [form.epsilon] if form.epsilon else []
+                signs += [1.0 / form.curvature] if form.curvature else []
+                return all(each.is_non_negative().all() for each in signs)
+
+        if not any(climb(hold, len(y))):
+            raise InputError(
+                f"The dual form of {type(self).__name__} must have a box that holds 0, ε ≥ 0 and "
+                "q > 0, but that could not be shown"
+            )
+
+    def check_targets(self, y: FloatArray) -> None:
         """Raise `InputError` if this loss is not defined for one of the targets."""
 
     def __call__(self, y: ArrayLike, prediction: ArrayLike) -> FloatArray:
@@ -88,58 +122,52 @@ class Loss(ABC):
 
 
 @dataclass(frozen=True)
-class Absolute(Loss):
+class Absolute(Loss, name="Absolute"):
     """|r|."""
 
     def dual_form(self, reals: type[R], y: FloatArray) -> DualForm[R]:
         return DualForm((reals.of(-1.0), reals.of(1.0)))
 
 
+def _level_check(name: str, value: object) -> float:
+    level = inputs.real(name, value)
+    if not 0 < level < 1:
+        raise InputError(f"{name} is {level!r}, but must lie strictly between 0 and 1")
+    return level
+
+
 @dataclass(frozen=True)
-class Pinball(Loss):
+class Pinball(Loss, name="Pinball"):
     """max(τr, (τ − 1)r), whose best constant is the τ-quantile."""
 
-    tau: float = 0.5
-
-    def __post_init__(self) -> None:
-        tau = inputs.real("Pinball's tau", self.tau)
-        if not 0 < tau < 1:
-            raise InputError(f"Pinball's tau is {tau!r}, but must lie strictly between 0 and 1")
-        object.__setattr__(self, "tau", tau)
+    tau: float = parameter("tau", _level_check, 0.5)
 
     def dual_form(self, reals: type[R], y: FloatArray) -> DualForm[R]:
         return DualForm((reals.of(self.tau) - 1.0, reals.of(self.tau)))
 
 
 @dataclass(frozen=True)
-class EpsilonInsensitive(Loss):
+class EpsilonInsensitive(Loss, name="EpsilonInsensitive"):
     """max(0, |r| − ε)."""
 
-    epsilon: float = 0.1
-
-    def __post_init__(self) -> None:
-        epsilon = inputs.non_negative("EpsilonInsensitive's epsilon", self.epsilon)
-        object.__setattr__(self, "epsilon", epsilon)
+    epsilon: float = parameter("epsilon", inputs.non_negative, 0.1)
 
     def dual_form(self, reals: type[R], y: FloatArray) -> DualForm[R]:
         return DualForm((reals.of(-1.0), reals.of(1.0)), epsilon=reals.of(self.epsilon))
 
 
 @dataclass(frozen=True)
-class Huber(Loss):
+class Huber(Loss, name="Huber"):
     """r²/2 up to |r| = δ, then δ(|r| − δ/2)."""
 
-    delta: float = 1.0
-
-    def __post_init__(self) -> None:
-        object.__setattr__(self, "delta", inputs.positive("Huber's delta", self.delta))
+    delta: float = parameter("delta", inputs.positive, 1.0)
 
     def dual_form(self, reals: type[R], y: FloatArray) -> DualForm[R]:
         return DualForm((reals.of(-self.delta), reals.of(self.delta)), curvature=reals.of(1.0))
 
 
 @dataclass(frozen=True)
-class Squared(Loss):
+class Squared(Loss, name="Squared"):
     """r²."""
 
     def dual_form(self, reals: type[R], y: FloatArray) -> DualForm[R]:
@@ -147,7 +175,7 @@ class Squared(Loss):
 
 
 @dataclass(frozen=True)
-class Hinge(Loss):
+class Hinge(Loss, name="Hinge"):
     """max(0, 1 − y·prediction) for y = ±1, which equals max(0, y·r)."""
 
     def dual_form(self, reals: type[R], y: FloatArray) -> DualForm[R]:

@@ -1,22 +1,28 @@
 """The regularised regression problem."""
 
-import copy
-from dataclasses import dataclass
+import math
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from rkhs_ref.core import inputs
-from rkhs_ref.core.arithmetic.arrays import FloatArray, distinct_rows
-from rkhs_ref.core.arithmetic.basis import Basis, ladder
+from rkhs_ref.core.arithmetic.arrays import FloatArray, read_only
 from rkhs_ref.core.arithmetic.floats import Floats
 from rkhs_ref.core.errors import InputError
 from rkhs_ref.core.kernels.base import Kernel
 from rkhs_ref.core.losses import Absolute, Loss
 
-# Rounding the optimal coefficients to floats costs a few eps of J(0); this leaves a margin.
-_FLOOR = 64 * float(np.finfo(np.float64).eps)
+_EPS = float(np.finfo(np.float64).eps)
+# The default `atol` forgives this error in a prediction, relative to its part that varies and to
+# its constant part. The first is a sum whose terms partly cancel; the second is rounded once.
+_VARYING_ERROR, _CONSTANT_ERROR = 64 * _EPS, 8 * _EPS
+# A target is far if it lies this many typical deviations from the centre. Normal, exponential and
+# most skewed data have none, and one target this far out leaves a default tolerance under 0.1%.
+FAR = 1024.0
+# If all but this share of the targets are tied, the rest say nothing of a typical deviation.
+_FEW = 0.1
 
 
 @dataclass(frozen=True, init=False, eq=False, repr=False)
@@ -49,6 +55,7 @@ class Problem(inputs.ReadOnlyArrays):
         points = kernel.points("X", X)
         targets = inputs.vector("y", y, len(points))
         loss.check_targets(targets)
+        loss.check_hypotheses(targets)
         vars(self).update(
             kernel=kernel,
             X=points,
@@ -61,42 +68,54 @@ class Problem(inputs.ReadOnlyArrays):
 
     def with_lam(self, lam: float) -> "Problem":
         """The same problem at another λ."""
-        changed = copy.copy(self)
-        vars(changed).update(lam=inputs.positive("lam", lam))
-        return changed
+        return self._with(lam=inputs.positive("lam", lam))
+
+    def with_targets(self, y: ArrayLike) -> "Problem":
+        """The same problem for other targets."""
+        targets = inputs.vector("y", y, len(self.y))
+        self.loss.check_targets(targets)
+        self.loss.check_hypotheses(targets)
+        return self._with(y=targets)
 
     @cached_property
     def diagonal(self) -> FloatArray:
         """k(x, x) at each row, in floats."""
-        return self.kernel.diag(self.X)
+        return read_only(self.kernel.diag(self.X))
 
     @cached_property
-    def distinct_points(self) -> int:
-        return len(distinct_rows(self.X)[0])
+    @np.errstate(all="ignore")
+    def ordinary_range(self) -> tuple[float, float]:
+        """A centre, and the distance from it past which a target counts as far.
 
-    @property
-    def bases(self) -> list[Basis]:
-        """The bases worth trying, in order, for a pass over the Gram matrix."""
-        return ladder(self.distinct_points**2 // 2 * self.kernel.cost_in_arb(self.X.shape[1]))
+        It is infinite unless the loss's slope is bounded, by the same box for every target.
+        """
+        y, shares = self._counted()
+        centre = _median(y, shares) if self.intercept else 0.0
+        form = self.loss.dual_form(Floats, y)
+        deviations = np.abs(y - centre)
+        apart = deviations > _VARYING_ERROR * abs(centre)
+        if not form.box or any(part.values.ndim for part in form.parts) or not apart.any():
+            return centre, math.inf
+        typical = _median(deviations[apart], shares[apart])
+        if max(shares[apart].sum(), apart.mean()) < _FEW:
+            # They may all be wild, so go by |f̂(x)| ≤ slope·max k(x, x)/(2λ).
+            slope = max(abs(float(end.values)) for end in form.box)
+            typical = min(typical, slope * float(self.diagonal.max()) / (2 * self.lam))
+        return centre, FAR * max(typical, float(form.last_bend().values)) or math.inf
 
     @cached_property
     @np.errstate(all="ignore")
     def rounding_floor(self) -> float:
-        """The default `atol`: 64·eps·J(0), or 0 if that overflows.
+        """The default `atol`: the mean loss of a rounding error in each prediction.
 
-        With an intercept, J(0) is taken at the mean target b, since a large offset in y must not
-        loosen the tolerance, and the loss of an error of 64·eps·|b| is added for rounding b itself.
+        It is 0 if that overflows. Far targets count as moved in, and a loss as having no ε.
         """
-        counted = self.weights > 0
-        y, shares = self.y[counted], self.weights[counted] / self.weights.max()
-        shares /= shares.sum()
-        form = self.loss.dual_form(Floats, y)
-        centre = float(shares @ y) if self.intercept else 0.0
-        floor = _FLOOR * float(shares @ form.value(Floats(y - centre)).values)
-        shift = Floats.of(_FLOOR * centre)
-        untubed = type(form)(form.box, curvature=form.curvature)
-        floor += float(untubed.value(shift).maximum(untubed.value(-shift)).values.max())
-        return floor if np.isfinite(floor) else 0.0
+        (y, shares), (centre, reach) = self._counted(), self.ordinary_range
+        varying = np.minimum(np.abs(y - centre), reach)
+        errors = Floats(_VARYING_ERROR * varying + _CONSTANT_ERROR * abs(centre))
+        form = replace(self.loss.dual_form(Floats, y), epsilon=None)
+        floor = float(shares @ form.value(errors).maximum(form.value(-errors)).values)
+        return floor if math.isfinite(floor) else 0.0
 
     def tolerance(self, rtol: float, atol: float | None) -> tuple[float, float]:
         """A caller's rtol and atol, validated and with the default filled in."""
@@ -122,3 +141,22 @@ class Problem(inputs.ReadOnlyArrays):
 
     def __repr__(self) -> str:
         return f"<Problem: {self}>"
+
+    def _with(self, **changes: object) -> "Problem":
+        changed = object.__new__(type(self))
+        # What is cached from the targets or from λ would be stale.
+        kept = vars(self).keys() - {"ordinary_range", "rounding_floor"}
+        vars(changed).update({name: vars(self)[name] for name in kept}, **changes)
+        return changed
+
+    def _counted(self) -> tuple[FloatArray, FloatArray]:
+        """The targets of positive weight, and their shares of the whole."""
+        counted = self.weights > 0
+        weights = self.weights[counted] / self.weights.max()
+        return self.y[counted], weights / weights.sum()
+
+
+def _median(values: FloatArray, weights: FloatArray) -> float:
+    order = np.argsort(values)
+    totals = np.cumsum(weights[order])
+    return float(values[order[np.searchsorted(totals, totals[-1] / 2)]])

@@ -1,10 +1,9 @@
 """scikit-learn's nested names, such as left__sigma, for immutable kernels and losses."""
 
-import dataclasses
-import inspect
 from typing import Any
 
 from rkhs_ref.core.errors import InputError
+from rkhs_ref.core.parameters import Parametrised
 
 
 def nested_parameters(value: object) -> dict[str, Any]:
@@ -26,7 +25,7 @@ def with_parameters(value: object, changes: dict[str, Any]) -> Any:
             )
     fields |= whole
     fields |= {name: with_parameters(fields[name], inner) for name, inner in nested.items()}
-    return type(value)(**fields)
+    return value.from_parameters(fields) if isinstance(value, Parametrised) else value
 
 
 def split(changes: dict[str, Any]) -> tuple[dict[str, Any], dict[str, dict[str, Any]]]:
@@ -40,10 +39,4 @@ def split(changes: dict[str, Any]) -> tuple[dict[str, Any], dict[str, dict[str, 
 
 
 def _fields(value: object) -> dict[str, Any]:
-    """The fields of a dataclass that can be built again from them; of anything else, none."""
-    if not dataclasses.is_dataclass(value) or isinstance(value, type):
-        return {}
-    names = [field.name for field in dataclasses.fields(value)]
-    if set(names) != set(inspect.signature(type(value)).parameters):
-        return {}
-    return {name: getattr(value, name) for name in names}
+    return value.parameter_values() if isinstance(value, Parametrised) else {}

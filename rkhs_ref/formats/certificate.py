@@ -1,27 +1,21 @@
-"""Saving a solution with its problem and its bounds, and checking that again without the solver."""
+"""The certificate: a fit, its problem and its bounds, as a file."""
 
 import json
 import math
 from collections.abc import Sequence
-from concurrent.futures import Executor
 from dataclasses import dataclass
 from typing import Any
 
 from rkhs_ref.core import inputs
 from rkhs_ref.core.arithmetic.arrays import FloatArray
-from rkhs_ref.core.arithmetic.basis import BALL
-from rkhs_ref.core.arithmetic.exact import Bounds
-from rkhs_ref.core.arithmetic.interval import Interval, outward
-from rkhs_ref.core.certify.gap import certify_gap
+from rkhs_ref.core.arithmetic.interval import Interval
 from rkhs_ref.core.errors import InputError
 from rkhs_ref.core.kernels.base import Kernel
 from rkhs_ref.core.problem import Problem
-from rkhs_ref.core.verdict import Verdict
 from rkhs_ref.formats import exact_json
 from rkhs_ref.formats.exact_json import decode, encode, members
 from rkhs_ref.formats.files import FilePath, read_text, write_atomically
 from rkhs_ref.formats.tables.columns import Columns
-from rkhs_ref.oracle.solution import Solution
 
 FORMAT = "rkhs-ref certificate"
 VERSION = 1
@@ -53,19 +47,17 @@ class Certificate:
         self.problem.check_intercept(self.intercept)
 
 
-def save_certificate(solution: Solution, path: FilePath, columns: Columns | None = None) -> None:
-    """Write self-contained JSON, atomically."""
-    inputs.instance("solution", solution, Solution, "solve(problem)")
-    lower, upper = solution.objective
+def write_certificate(stored: Certificate, path: FilePath) -> None:
+    (lower, upper), columns = stored.objective, stored.columns
     values = (
         FORMAT,
         VERSION,
         {"lower": encode(lower), "upper": encode(upper)},
-        encode(solution.gap),
-        encode(solution.intercept),
-        encode(solution.coef),
+        encode(stored.gap),
+        encode(stored.intercept),
+        encode(stored.coef),
         columns and {key: encode(value) for key, value in vars(columns).items()},
-        encode(solution.problem),
+        encode(stored.problem),
     )
     lines = [f' "{key}": {json.dumps(value)}' for key, value in zip(_KEYS, values, strict=True)]
     write_atomically(path, "{\n" + ",\n".join(lines) + "\n}\n")
@@ -78,53 +70,6 @@ def load_certificate(path: FilePath, kernels: Sequence[Kernel] = ()) -> Certific
         return exact_json.parse(text, lambda document: _certificate(document, kernels))
     except InputError as error:
         raise InputError(f"{path} is not a usable certificate: {error}") from None
-
-
-def verify(
-    certificate: Certificate | FilePath,
-    kernels: Sequence[Kernel] = (),
-    *,
-    executor: Executor | None = None,
-) -> Verdict:
-    """Decide in Arb whether the stored coefficients prove the stored bounds."""
-    stored = (
-        certificate
-        if isinstance(certificate, Certificate)
-        else load_certificate(certificate, kernels)
-    )
-    problem, (lower, upper) = stored.problem, stored.objective
-    # Bounds rounded outwards would state a weaker claim than the one that is decided.
-    claim = problem.qualified(
-        f"the coefficients prove that J(solution) and the minimum J* lie in "
-        f"[{lower!r}, {upper!r}], and J(solution) − J* ≤ {stored.gap!r}"
-    )
-    for basis in problem.bases[1:] or [BALL]:
-        if (
-            found := certify_gap(
-                problem, stored.coef, stored.intercept, basis, inputs.executor(executor)
-            )
-        ) is None:
-            continue
-        faults: list[tuple[bool, str, Bounds]] = [
-            (found.primal.lower > upper, "J(solution) is above the upper bound", found.primal),
-            (found.dual.upper < lower, "the dual value is below the lower bound", found.dual),
-            (found.gap.lower > stored.gap, "the duality gap is above its bound", found.gap),
-        ]
-        for fails, fault, bounds in faults:
-            if fails:
-                return Verdict(
-                    "refuted", claim, f"{fault}: it lies in {outward(bounds)}", basis.name
-                )
-        if (
-            lower <= found.dual.lower
-            and found.primal.upper <= upper
-            and found.gap.upper <= stored.gap
-        ):
-            reason = f"the dual value and J(solution) lie in {outward(found.objective)}"
-            return Verdict("proved", claim, reason, basis.name)
-    return Verdict(
-        "undecided", claim, "a bound is too close to call at any precision in reach", None
-    )
 
 
 def _certificate(document: Any, kernels: Sequence[Kernel]) -> Certificate:

@@ -1,6 +1,5 @@
 """Exact numbers, kernels, losses and problems as JSON values, and back. Nothing is evaluated."""
 
-import dataclasses
 import json
 import re
 from collections.abc import Callable, Iterable, Sequence
@@ -11,24 +10,21 @@ import numpy as np
 from rkhs_ref.core.errors import InputError
 from rkhs_ref.core.inputs import shown
 from rkhs_ref.core.kernels.base import Kernel
-from rkhs_ref.core.kernels.catalogue import COMBINATIONS, FAMILIES
-from rkhs_ref.core.losses import LOSSES
+from rkhs_ref.core.parameters import Parametrised
 from rkhs_ref.core.problem import Problem
-from rkhs_ref.oracle.precomputed import Precomputed
 
 T = TypeVar("T")
 
 # What float.hex writes, with or without its trailing zeros. Each such text is exactly one float.
 _HEX_FLOAT = re.compile(r"-?(0x[01](\.[0-9a-f]{0,13})?p[+-]\d{1,4}|inf)", re.ASCII)
-_KINDS: list[type] = [*FAMILIES, *COMBINATIONS, Precomputed, *LOSSES]
-_TYPES = {kind.__name__: kind for kind in _KINDS}
+_PROBLEM_KEYS = ("kernel", "X", "y", "lam", "loss", "intercept", "weights")
 # A file holds no code, so it only names a user's own kernel, and its reader supplies the kernel.
 _OWN = "Own"
 _ASSUMED = "this kernel is positive semi-definite"
 
 
 def encode(value: Any) -> Any:
-    """Floats become hexadecimal text, and a kernel, a loss or a problem becomes its fields."""
+    """Floats become hexadecimal text, and a kernel, a loss or a problem becomes an object."""
     if isinstance(value, float):
         return re.sub(r"\.?0*p", "p", value.hex())
     if isinstance(value, np.ndarray):
@@ -38,15 +34,15 @@ def encode(value: Any) -> Any:
     if value is None or isinstance(value, int | str):
         return value
     if isinstance(value, Problem):
-        return _fields(value)
-    if _TYPES.get(type(value).__name__) is not type(value):
-        if isinstance(value, Kernel):
-            return {"type": _OWN, "kernel": repr(value), "assumed": _ASSUMED}
-        raise InputError(
-            f"{type(value).__name__} is not part of rkhs_ref, so a file cannot describe it without "
-            "code"
-        )
-    return {"type": type(value).__name__, **_fields(value)}
+        return {key: encode(getattr(value, key)) for key in _PROBLEM_KEYS}
+    if isinstance(value, Parametrised) and value.saved_name:
+        parameters = {name: encode(each) for name, each in value.parameter_values().items()}
+        return {"type": value.saved_name, **parameters}
+    if isinstance(value, Kernel):
+        return {"type": _OWN, "kernel": repr(value), "assumed": _ASSUMED}
+    raise InputError(
+        f"{type(value).__name__} is not part of rkhs_ref, so a file cannot describe it without code"
+    )
 
 
 def decode(name: str, value: Any, kernels: Sequence[Kernel] = ()) -> Any:
@@ -65,20 +61,19 @@ def decode(name: str, value: Any, kernels: Sequence[Kernel] = ()) -> Any:
         kind = value.get("type")
         if kind == _OWN:
             return _own_kernel(name, value, kernels)
-        if not isinstance(kind, str) or kind not in _TYPES:
-            raise InputError(
-                f"{name}.type is {shown(kind)}, but must be one of {', '.join(_TYPES)}"
-            )
-        fields = {key: value[key] for key in value if key != "type"}
-        return _build(_TYPES[kind], name, fields, kernels)
+        if not isinstance(kind, str) or kind not in Parametrised.named:
+            kinds = ", ".join(Parametrised.named)
+            raise InputError(f"{name}.type is {shown(kind)}, but must be one of {kinds}")
+        given = {key: value[key] for key in value if key != "type"}
+        keys = [each.name for each in Parametrised.named[kind].declared_parameters()]
+        return Parametrised.named[kind].from_parameters(_decoded(name, given, keys, kernels))
     if value is None or isinstance(value, int):
         return value
     raise InputError(f"{name} is {shown(value)}, but must be a hexadecimal float, as in '0x1.8p+1'")
 
 
 def decode_problem(name: str, value: Any, kernels: Sequence[Kernel] = ()) -> Problem:
-    problem: Problem = _build(Problem, name, value, kernels)
-    return problem
+    return Problem(**_decoded(name, value, _PROBLEM_KEYS, kernels))
 
 
 def members(name: str, value: Any, keys: Iterable[str]) -> list[Any]:
@@ -117,10 +112,6 @@ def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
     return unique
 
 
-def _fields(value: Any) -> dict[str, Any]:
-    return {field.name: encode(getattr(value, field.name)) for field in dataclasses.fields(value)}
-
-
 def _own_kernel(name: str, value: Any, kernels: Sequence[Kernel]) -> Kernel:
     _, text, _ = members(name, value, ("type", "kernel", "assumed"))
     if not isinstance(kernels, list | tuple) or not all(isinstance(k, Kernel) for k in kernels):
@@ -134,8 +125,8 @@ def _own_kernel(name: str, value: Any, kernels: Sequence[Kernel]) -> Kernel:
     return matches[0]
 
 
-def _build(kind: Any, name: str, value: Any, kernels: Sequence[Kernel]) -> Any:
-    keys = [field.name for field in dataclasses.fields(kind)]
-    values = members(name, value, keys)
-    items = zip(keys, values, strict=True)
-    return kind(*(decode(f"{name}.{key}", item, kernels) for key, item in items))
+def _decoded(
+    name: str, value: Any, keys: Sequence[str], kernels: Sequence[Kernel]
+) -> dict[str, Any]:
+    items = zip(keys, members(name, value, keys), strict=True)
+    return {key: decode(f"{name}.{key}", item, kernels) for key, item in items}

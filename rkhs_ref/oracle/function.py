@@ -1,10 +1,10 @@
-"""The pre-RKHS: finite sums f = Σ aᵢ·k(xᵢ, ·), with ⟨f, g⟩ = Σ aᵢ·g(xᵢ)."""
+"""`Function`: an element of the pre-RKHS, with its algebra, its values and their enclosures."""
 
 import math
 from collections.abc import Callable
 from concurrent.futures import Executor
-from contextlib import nullcontext
 from dataclasses import dataclass
+from functools import partial
 from numbers import Number
 from typing import Self
 
@@ -14,16 +14,16 @@ from numpy.typing import ArrayLike
 
 from rkhs_ref.core import inputs
 from rkhs_ref.core.arithmetic.arrays import ExactArray, FloatArray, distinct_rows
-from rkhs_ref.core.arithmetic.basis import BALL, EXACT, FINER_BALLS
 from rkhs_ref.core.arithmetic.exact import nearest_floats, rationals, to_fmpq
-from rkhs_ref.core.arithmetic.flint_arrays import Balls, Rationals
 from rkhs_ref.core.arithmetic.interval import Interval
-from rkhs_ref.core.arithmetic.reals import E, Enclosure, NotRationalError
+from rkhs_ref.core.arithmetic.ladder import Basis, FirstBasis, climb, enclose
+from rkhs_ref.core.arithmetic.reals import Enclosure
 from rkhs_ref.core.errors import InputError
+from rkhs_ref.core.function import Expansion
 from rkhs_ref.core.kernels.base import Kernel
-from rkhs_ref.core.kernels.enclosing import FirstBasis, enclose, first_finite
-from rkhs_ref.core.kernels.expansions import expansion_values, float_values
-from rkhs_ref.core.kernels.pairs import Pairs
+from rkhs_ref.runtime.jobs import runner
+from rkhs_ref.runtime.values import float_values
+from rkhs_ref.search.work import value_work
 
 # The exact projection solves a dense system in Arb, at up to thousands of bits.
 MAX_PROJECTION_POINTS = 200
@@ -61,9 +61,7 @@ class Function(inputs.ReadOnlyArrays):
 
     def __call__(self, Z: ArrayLike, *, executor: Executor | None = None) -> FloatArray:
         """f(z) for each row of Z."""
-        return float_values(
-            self.kernel, self.X, self.coef, self._points(Z), inputs.executor(executor)
-        )
+        return float_values(self.kernel, self.X, self.coef, self._points(Z), executor)
 
     def inner(self, other: "Function") -> float:
         """⟨f, g⟩."""
@@ -97,51 +95,37 @@ class Function(inputs.ReadOnlyArrays):
     def enclose(
         self, Z: ArrayLike, *, basis: FirstBasis = "float", executor: Executor | None = None
     ) -> Interval[FloatArray]:
-        terms = self.kernel, self.X, self._exact_coef, self._points(Z), inputs.executor(executor)
-        size = self._cost(len(terms[3]))
-        return first_finite(lambda each: expansion_values(each.active, *terms), basis, size)
+        points, run = self._points(Z), runner(executor)
+        return enclose(
+            lambda each: self._exact.values(each, points, run), self._work(points), basis
+        )
 
     def enclose_inner(self, other: "Function", *, basis: FirstBasis = "float") -> Interval[float]:
         self._require_same_space(other)
-        size = self._cost(len(other.X))
-        return _single(enclose(lambda reals: self._inner(reals, other), basis, size))
+        work, run = self._work(other.X), runner(None)
+        return _single(
+            enclose(lambda each: self._exact.inner(each, other._exact, run), work, basis)
+        )
 
     def enclose_norm(self, *, basis: FirstBasis = "float") -> Interval[float]:
-        return _single(_non_negative(enclose(self._norm, basis, self._cost(len(self.X)))))
+        return _single(_non_negative(enclose(self._exact.norm, self._work(self.X), basis)))
 
     def enclose_pointwise_bound(
         self, Z: ArrayLike, *, basis: FirstBasis = "float"
     ) -> Interval[FloatArray]:
-        points = self._points(Z)
-
-        def bound(reals: type[Enclosure]) -> Enclosure:
-            return self.kernel.evaluate(Pairs(reals, points)).sqrt() * self._norm(reals)
-
-        return _non_negative(enclose(bound, basis, self._cost(len(self.X))))
+        bound = partial(self._exact.pointwise_bound, Z=self._points(Z))
+        return _non_negative(enclose(bound, self._work(self.X), basis))
 
     def enclose_projection(self, Z: ArrayLike, at: ArrayLike) -> Interval[FloatArray]:
         """Bounds on the exact projection on span{k(z, ·)}, evaluated at each row of `at`."""
         points = self._points(at, "at")
-
-        def values(sample: FloatArray, coef: Enclosure) -> Enclosure:
-            return self.kernel.evaluate(Pairs(type(coef), points, sample)).matvec(coef)
-
-        limit = self.enclose_pointwise_bound(points).upper
-        return self._enclose_projected(self._points(Z), values, limit)
+        values = partial(self._exact.projection_values, at=points)
+        return self._enclose_projected(Z, values, self.enclose_pointwise_bound(points).upper)
 
     def enclose_projection_norm(self, Z: ArrayLike) -> Interval[float]:
         """Bounds on the norm of the exact projection on span{k(z, ·)}."""
-
-        def norm(sample: FloatArray, coef: Enclosure) -> Enclosure:
-            # ‖Pf‖² = ⟨Pf, f⟩. The root of a rational number is taken in Arb.
-            squared = (coef * self._values(type(coef), sample)).sum()
-            if not isinstance(squared, Rationals):
-                return squared.sqrt()
-            with BALL.active():
-                return Balls.of(squared.entries).sqrt()
-
-        limit = np.asarray(self.enclose_norm().upper)
-        return _single(_non_negative(self._enclose_projected(self._points(Z), norm, limit)))
+        norm, limit = self._exact.projection_norm, np.asarray(self.enclose_norm().upper)
+        return _single(_non_negative(self._enclose_projected(Z, norm, limit)))
 
     def __add__(self, other: "Function") -> "Function":
         if not isinstance(other, Function):
@@ -185,8 +169,12 @@ class Function(inputs.ReadOnlyArrays):
     def _points(self, Z: ArrayLike, name: str = "Z") -> FloatArray:
         return self.kernel.points(name, Z, self.X.shape[1])
 
-    def _cost(self, points: int) -> int:
-        return points * len(self.X) * self.kernel.cost_in_arb(self.X.shape[1])
+    @property
+    def _exact(self) -> Expansion:
+        return Expansion(self.kernel, self.X, self._exact_coef)
+
+    def _work(self, Z: FloatArray) -> int:
+        return len(Z) * len(self.X) * value_work(self.kernel, self.X.shape[1])
 
     def _require_same_space(self, other: "Function") -> None:
         inputs.instance("The other function", other, Function, "Function(kernel, X, coef)")
@@ -196,47 +184,22 @@ class Function(inputs.ReadOnlyArrays):
                 f"{other.kernel!r} in {other.X.shape[1]}, but both must lie in one space"
             )
 
-    def _values(self, reals: type[E], Z: FloatArray) -> E:
-        return expansion_values(
-            lambda: nullcontext(reals), self.kernel, self.X, self._exact_coef, Z
-        )
-
-    def _inner(self, reals: type[E], other: "Function") -> E:
-        # Merging equal points first lets f − f cancel exactly.
-        kept, group = distinct_rows(self.X)
-        merged = reals.of(self._exact_coef).group_sums(group)
-        return (merged * other._values(reals, self.X)[kept]).sum()
-
-    def _norm(self, reals: type[E]) -> E:
-        return self._inner(reals, self).sqrt()
-
     def _enclose_projected(
-        self,
-        Z: FloatArray,
-        quantity: Callable[[FloatArray, Enclosure], Enclosure],
-        limit: FloatArray,
+        self, Z: ArrayLike, quantity: Callable[[Basis, FloatArray], Enclosure], limit: FloatArray
     ) -> Interval[FloatArray]:
-        """A quantity of the projection, whose coefficients solve k(Z)·c = f(Z); |quantity| ≤ limit.
-
-        Rationals handle a singular k(Z). Balls need it invertible, and else leave only the limit.
-        """
-        sample = Z[distinct_rows(Z)[0]]
+        """A quantity of the projection, which is known beforehand to be at most `limit` in size."""
+        points = self._points(Z)
+        sample = points[distinct_rows(points)[0]]
         if len(sample) > MAX_PROJECTION_POINTS:
             raise InputError(
                 f"Z has {len(sample)} distinct points, but an exact projection takes at most "
                 f"{MAX_PROJECTION_POINTS}"
             )
         lower, upper = -limit, limit
-        for basis in (EXACT, BALL, *FINER_BALLS):
-            with basis.active() as reals:
-                try:
-                    gram = self.kernel.evaluate(Pairs(reals, sample, sample))
-                    assert isinstance(gram, Balls | Rationals)
-                    coef = gram.solve(self._values(reals, sample))  # type: ignore[arg-type]
-                    found = quantity(sample, coef).interval()
-                except NotRationalError:
-                    continue
-                lower, upper = np.maximum(lower, found.lower), np.minimum(upper, found.upper)
+        for found in climb(lambda basis: quantity(basis, sample).interval(), 0, "ball"):
+            lower, upper = np.maximum(lower, found.lower), np.minimum(upper, found.upper)
+            with np.errstate(all="ignore"):
+                # Rounding each end outwards costs an ulp or two.
                 if (upper - lower <= 4 * np.spacing(limit)).all():
                     break
         return Interval(lower, upper)

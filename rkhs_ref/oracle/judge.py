@@ -4,19 +4,21 @@ import math
 from collections.abc import Iterator
 from concurrent.futures import Executor
 from dataclasses import dataclass
+from fractions import Fraction
 
 from numpy.typing import ArrayLike
 
 from rkhs_ref.core import inputs
 from rkhs_ref.core.arithmetic.arrays import ExactArray
-from rkhs_ref.core.arithmetic.basis import weakest
-from rkhs_ref.core.arithmetic.exact import Bounds, tolerance_text
+from rkhs_ref.core.arithmetic.exact import number_text
 from rkhs_ref.core.arithmetic.interval import Interval, outward
-from rkhs_ref.core.certify.excess import excess, within_tolerance
-from rkhs_ref.core.certify.gap import CertifiedGap, certify_gap, enclose_objective
+from rkhs_ref.core.arithmetic.ladder import Basis, climb, ladder
+from rkhs_ref.core.certify.excess import Objective, decide_excess, enclose_objective, excess
+from rkhs_ref.core.certify.gap import CertifiedGap
+from rkhs_ref.core.certify.stored_bounds import certified_gaps
 from rkhs_ref.core.problem import Problem
-from rkhs_ref.core.verdict import Verdict
 from rkhs_ref.oracle.solver import refinements
+from rkhs_ref.oracle.verdict import Verdict, tolerance_text
 from rkhs_ref.oracle.workspace import DEFAULT_MEMORY, Workspace
 
 # The reference is this much tighter than the question, so that it rarely needs a second try.
@@ -24,13 +26,15 @@ _REFERENCE_SHARE = 1 / 16
 _REFERENCE_RTOL = 1e-8
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, repr=False)
 class SolutionVerdict(Verdict):
     """Bounds on the candidate's objective J, on the true minimum J*, and on J − J*."""
 
     objective: Interval[float]
     minimum: Interval[float]
     excess: Interval[float]
+    # The claim's C: what targets out of every fit's reach add to J. It is 0 for ordinary data.
+    constant: Fraction
 
 
 def check_solution(
@@ -54,37 +58,45 @@ def check_solution(
     intercept = inputs.real("intercept", intercept)
     problem.check_intercept(intercept)
     rtol, atol = problem.tolerance(rtol, atol)
-    claim = problem.qualified(
-        f"J − J* ≤ {tolerance_text(rtol)}·J* + {tolerance_text(atol)} for these coefficients"
-    )
     workspace = Workspace(problem, memory, executor)
 
-    objectives = (
-        (bounds, basis)
-        for basis in problem.bases
-        if (bounds := enclose_objective(problem, exact_coef, intercept, basis, executor))
-    )
+    def enclosed(basis: Basis) -> Objective | None:
+        return enclose_objective(problem, exact_coef, intercept, basis, workspace.run)
+
+    objectives = climb(enclosed, workspace.work)
     references = _references(problem, exact_coef, intercept, rtol, atol, workspace)
-    if (first := next(objectives, None)) is None:
-        unknown, least = Interval(0.0, math.inf), outward(next(references).objective)
+    if (objective := next(objectives, None)) is None:
+        unknown, reference = Interval(0.0, math.inf), next(references)
         reason = "J overflows in floats, and the problem is too large for Arb"
-        return SolutionVerdict("undecided", claim, reason, None, unknown, least, unknown)
-    objective, basis = first
+        claim = _claim(problem, reference, rtol, atol)
+        minimum = outward(reference.objective)
+        return SolutionVerdict(None, claim, reason, unknown, minimum, unknown, reference.constant)
     for reference in references:
-        minimum = reference.objective
-        while (status := within_tolerance(objective, minimum, rtol, atol)) == "undecided":
-            finer = next(objectives, None) if objective.width > minimum.width else None
-            if finer is None:
+        # Whichever of the two enclosures is the wider is tightened next.
+        while (decision := decide_excess(objective, reference, rtol, atol)) is None:
+            is_wider = objective.bounds.width > reference.objective.width
+            if not (is_wider and (finer := next(objectives, None))):
                 break
-            objective, basis = finer
-        if status != "undecided":
+            objective = finer
+        if decision:
             break
-    above = outward(excess(objective, minimum))
-    reason = f"J − J* lies in {above:.3}, and J* in {outward(minimum)}"
-    if status == "undecided":
+    above = outward(excess(objective.bounds, reference.objective))
+    minimum, claim = outward(reference.objective), _claim(problem, reference, rtol, atol)
+    reason = f"J − J* lies in {above:.3}, and J* in {minimum}"
+    if decision is None:
         reason += "; no tighter bounds were within reach"
-    name = None if status == "undecided" else weakest(basis.name, reference.basis.name)
-    return SolutionVerdict(status, claim, reason, name, outward(objective), outward(minimum), above)
+    bounds = outward(objective.bounds), minimum, above
+    return SolutionVerdict(decision, claim, reason, *bounds, reference.constant)
+
+
+def _claim(problem: Problem, reference: CertifiedGap, rtol: float, atol: float) -> str:
+    scale = "(J* − C)" if reference.constant else "J*"
+    claim = (
+        f"J − J* ≤ {tolerance_text(rtol)}·{scale} + {tolerance_text(atol)} for these coefficients"
+    )
+    if reference.constant:
+        claim += f", where far targets add C ≈ {number_text(reference.constant)} to every J"
+    return problem.qualified(claim)
 
 
 def _references(
@@ -97,16 +109,16 @@ def _references(
 ) -> Iterator[CertifiedGap]:
     """Ever tighter bounds on J*."""
     first_goal = min(rtol * _REFERENCE_SHARE, _REFERENCE_RTOL), atol * _REFERENCE_SHARE
-    best: Bounds | None = None
+    best: CertifiedGap | None = None
 
-    def attempts() -> Iterator[CertifiedGap | None]:
+    def attempts() -> Iterator[CertifiedGap]:
         for goal in (first_goal, (0.0, 0.0)):
             for solution in refinements(problem, *goal, workspace):
                 yield solution.certified
         # An exactly optimal candidate is the one dual point that leaves no gap at all.
-        yield certify_gap(problem, coef, intercept, problem.bases[-1], workspace.executor)
+        finest = ladder(workspace.work)[-1]
+        yield from certified_gaps(problem, coef, intercept, finest, workspace.run)[:1]
 
     for certified in attempts():
-        if certified and (best is None or certified.objective.width < best.width):
-            best = certified.objective
-            yield certified
+        if best is None or certified.objective.width < best.objective.width:
+            yield (best := certified)

@@ -1,8 +1,9 @@
 """A Gram matrix as a kernel on its own row numbers."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from fractions import Fraction
+from typing import Any, Self
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -16,6 +17,7 @@ from rkhs_ref.core.certify.psd_claim import PsdClaim
 from rkhs_ref.core.errors import InputError
 from rkhs_ref.core.kernels.base import Kernel
 from rkhs_ref.core.kernels.pairs import Pairs
+from rkhs_ref.core.parameters import parameter
 from rkhs_ref.oracle.psd import check_psd, default_rtol, square_matrix
 from rkhs_ref.search.psd.decide import Proof, decide
 
@@ -24,7 +26,7 @@ _EXACT_ROWS = 60
 
 
 @dataclass(frozen=True, init=False, eq=False, repr=False)
-class Precomputed(Kernel, inputs.ReadOnlyArrays):
+class Precomputed(Kernel, inputs.ReadOnlyArrays, name="Precomputed", psd="proved"):
     """k(i, j) = S[i, j] for row numbers i and j, where S = (K + Kᵀ)/2 + shift·diag(K).
 
     A rounded Gram matrix is usually indefinite, and then J has no minimum. So every claim is about
@@ -32,8 +34,8 @@ class Precomputed(Kernel, inputs.ReadOnlyArrays):
     least value that can. A K that fails `check_psd` is refused.
     """
 
-    matrix: FloatArray
-    shift: float
+    matrix: FloatArray = parameter("matrix", None)
+    shift: float = parameter("shift", None)
 
     def __init__(self, K: ArrayLike, shift: float | None = None) -> None:
         matrix = inputs.float_array("K", square_matrix("K", K))
@@ -42,6 +44,10 @@ class Precomputed(Kernel, inputs.ReadOnlyArrays):
         elif not (verdict := check_psd(matrix, inputs.non_negative("shift", shift))):
             raise InputError(f"K must be PSD at shift {shift}, but that is {verdict}")
         vars(self).update(matrix=matrix, shift=float(shift))
+
+    @classmethod
+    def from_parameters(cls, values: Mapping[str, Any]) -> Self:
+        return cls(values["matrix"], values.get("shift"))
 
     @property
     def rows(self) -> FloatArray:
@@ -68,6 +74,7 @@ class Precomputed(Kernel, inputs.ReadOnlyArrays):
         inputs.require(name, X, valid, f"must be a row number from 0 to {len(self.matrix) - 1}")
 
     def caveats(self) -> Iterator[str]:
+        yield from super().caveats()
         if self.shift:
             yield f"the Gram matrix is (K + Kᵀ)/2 + {self.shift!r}·diag(K), which is proved PSD"
 

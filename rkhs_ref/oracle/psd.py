@@ -9,16 +9,17 @@ from numpy.typing import ArrayLike, NDArray
 
 from rkhs_ref.core import inputs
 from rkhs_ref.core.arithmetic.arrays import ExactArray
-from rkhs_ref.core.arithmetic.exact import number_text, to_fmpq, to_fraction, tolerance_text
+from rkhs_ref.core.arithmetic.exact import number_text, to_fmpq, to_fraction
 from rkhs_ref.core.certify.psd_claim import PsdClaim
+from rkhs_ref.core.decision import Decision
 from rkhs_ref.core.errors import InputError
-from rkhs_ref.core.verdict import Verdict
+from rkhs_ref.oracle.verdict import Verdict, tolerance_text
 from rkhs_ref.search.psd.decide import Proof, Refutation, decide
 
 _SHOWN_ENTRIES = 12
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False, repr=False)
 class PsdVerdict(Verdict):
     """`witness` is a pair (i, j) that is too asymmetric, or a vector v with vᵀSv < 0.
 
@@ -47,21 +48,21 @@ def check_psd(
         outcome = None if pair else decide(claim)
     if pair:
         return PsdVerdict(
-            "refuted", text, _asymmetry_text(claim.K, *pair), "exact", pair, *evidence
+            Decision(False, "exact"), text, _asymmetry_text(claim.K, *pair), pair, *evidence
         )
     if isinstance(outcome, Proof):
-        return PsdVerdict("proved", text, outcome.reason, outcome.basis, None, *evidence)
+        return PsdVerdict(Decision(True, outcome.basis), text, outcome.reason, None, *evidence)
     if isinstance(outcome, Refutation):
         integers = [int(entry.p) for entry in outcome.witness]
         witness = np.array(integers, float if max(map(abs, integers)) <= 2**53 else object)
         return PsdVerdict(
-            "refuted", text, _witness_text(outcome), outcome.basis, witness, *evidence
+            Decision(False, outcome.basis), text, _witness_text(outcome), witness, *evidence
         )
     reason = (
         "S is singular to within rounding, and too large for exact arithmetic; a larger rtol can "
         "be decided"
     )
-    return PsdVerdict("undecided", text, reason, None, None, *evidence)
+    return PsdVerdict(None, text, reason, None, *evidence)
 
 
 def default_rtol(K: ArrayLike) -> Fraction:

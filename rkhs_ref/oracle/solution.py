@@ -5,16 +5,15 @@ from dataclasses import dataclass
 from fractions import Fraction
 from functools import cached_property
 
-import numpy as np
 from numpy.typing import ArrayLike
 
 from rkhs_ref.core.arithmetic.arrays import FloatArray
-from rkhs_ref.core.arithmetic.basis import BasisName
 from rkhs_ref.core.arithmetic.exact import round_up
 from rkhs_ref.core.arithmetic.interval import Interval, outward, text_above
-from rkhs_ref.core.certify import band
+from rkhs_ref.core.arithmetic.ladder import BasisName, FirstBasis
+from rkhs_ref.core.certify import band, excess
 from rkhs_ref.core.certify.gap import CertifiedGap
-from rkhs_ref.core.kernels.enclosing import FirstBasis
+from rkhs_ref.core.decision import Decision
 from rkhs_ref.core.problem import Problem
 from rkhs_ref.oracle.function import Function
 
@@ -55,12 +54,16 @@ class Solution:
     @property
     def allowance(self) -> Fraction:
         """At most rtol·J* + atol."""
-        return Fraction(self.rtol) * self.certified.objective.lower + Fraction(self.atol)
+        return excess.allowance(self.certified, self.rtol, self.atol).lower
+
+    @property
+    def decision(self) -> Decision | None:
+        return excess.decide_gap(self.certified, self.rtol, self.atol)
 
     @property
     def converged(self) -> bool:
         """Whether the whole enclosure of the objective, and so the gap, is within the tolerance."""
-        return self.certified.objective.width <= self.allowance
+        return self.decision is not None
 
     @property
     def claim(self) -> str:
@@ -79,20 +82,12 @@ class Solution:
         margin = band.margin(self.problem, self.certified, points)
         first: FirstBasis = "float" if self.basis == "float" else "ball"
         ours = self.function.enclose(points, basis=first, executor=executor)
-        values = band.widened(ours, margin, margin)
-        if not self.problem.intercept:
-            return values
-        intercepts = self.optimal_intercepts
-        return band.widened(values, np.asarray(-intercepts.lower), np.asarray(intercepts.upper))
+        return band.prediction_band(ours, margin, self.optimal_intercepts)
 
     @cached_property
     def optimal_intercepts(self) -> Interval[float]:
         """Holds every optimal intercept. An end may be infinite."""
-        if not self.problem.intercept:
-            return Interval(0.0, 0.0)
-        down, up = np.asarray(band.intercept_slack(self.problem, self.certified))
-        ours = np.asarray(self.intercept)
-        return Interval(*map(float, band.widened(Interval(ours, ours), down, up)))
+        return band.optimal_intercepts(self.problem, self.certified, self.intercept)
 
     def __repr__(self) -> str:
         return f"<Solution ({self.basis} basis): {self.claim}>"

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from concurrent.futures import Executor
+from dataclasses import replace
 from fractions import Fraction
 
 import numpy as np
@@ -9,7 +10,8 @@ from numpy.typing import ArrayLike
 
 from rkhs_ref.core import inputs
 from rkhs_ref.core.arithmetic.arrays import FloatArray
-from rkhs_ref.core.arithmetic.basis import BALL
+from rkhs_ref.core.arithmetic.ladder import BALL
+from rkhs_ref.core.certify.far_targets import far_targets
 from rkhs_ref.core.certify.gap import CertifiedGap, certify_gap
 from rkhs_ref.core.errors import InputError
 from rkhs_ref.core.problem import Problem
@@ -69,6 +71,17 @@ def refinements(
 ) -> Iterator[Solution]:
     """At least one certified solution, each tighter than the last, until one has converged."""
     workspace = workspace or Workspace(problem, DEFAULT_MEMORY, None)
+    for far in far_targets(problem):
+        *_, moved = _refinements(far.moved, rtol, atol, workspace, warm_start)
+        if certified := far.restored(moved.certified):
+            yield replace(moved, problem=problem, certified=certified)
+            return
+    yield from _refinements(problem, rtol, atol, workspace, warm_start)
+
+
+def _refinements(
+    problem: Problem, rtol: float, atol: float, workspace: Workspace, warm_start: Solution | None
+) -> Iterator[Solution]:
     search = Search(problem, workspace.gram, rtol * _SEARCH_SHARE, atol * _SEARCH_SHARE)
 
     def solution_from(coef: FloatArray, intercept: float, gap: CertifiedGap) -> Solution:

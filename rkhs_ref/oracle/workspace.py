@@ -9,13 +9,15 @@ from typing import TypeAlias
 import numpy as np
 
 from rkhs_ref.core import inputs
-from rkhs_ref.core.arithmetic.arrays import FloatArray
-from rkhs_ref.core.arithmetic.basis import FLOAT
+from rkhs_ref.core.arithmetic.arrays import FloatArray, distinct_rows
+from rkhs_ref.core.arithmetic.ladder import FLOAT, ladder
 from rkhs_ref.core.certify.gap import CertifiedGap, certify_gap, gap_from_values
 from rkhs_ref.core.certify.held_gram import HeldGram
 from rkhs_ref.core.problem import Problem
+from rkhs_ref.runtime.jobs import runner
 from rkhs_ref.search.minimiser.dual import Reduction
 from rkhs_ref.search.minimiser.gram import DenseGram, Gram, StreamedGram
+from rkhs_ref.search.work import pass_work
 
 Checker: TypeAlias = Callable[[FloatArray, float], CertifiedGap | None]
 
@@ -29,16 +31,17 @@ _USABLE_ERROR = 1e-12
 class Workspace:
     def __init__(self, problem: Problem, memory: float, executor: Executor | None) -> None:
         inputs.instance("problem", problem, Problem, "Problem(kernel, X, y, lam=1e-3)")
-        self.executor = inputs.executor(executor)
+        self.executor, self.run = executor, runner(executor)
         diagonal = problem.diagonal
         inputs.require("k(x, x) at X", diagonal, np.isfinite(diagonal), "must be finite; rescale X")
+        self.work = pass_work(problem)
         self._size = float(diagonal.max())
         self._max_rows = max(
             1, math.isqrt(int(inputs.positive("memory", memory)) // _BYTES_AN_ENTRY)
         )
         # Counting the rows left after merging takes a sort, which small problems are spared.
         self._fits = len(problem.y) <= self._max_rows or (
-            max(problem.distinct_points, len(Reduction(problem).rows)) <= self._max_rows
+            max(len(distinct_rows(problem.X)[0]), len(Reduction(problem).rows)) <= self._max_rows
         )
         self._held = HeldGram(problem.kernel, problem.X) if self._fits else None
 
@@ -56,8 +59,7 @@ class Workspace:
     def checkers(self, problem: Problem) -> list[Checker]:
         """From the quickest to the finest."""
         passes: list[Checker] = [
-            partial(certify_gap, problem, basis=basis, executor=self.executor)
-            for basis in problem.bases
+            partial(certify_gap, problem, basis=basis, run=self.run) for basis in ladder(self.work)
         ]
         if (held := self._held) is None:
             return passes

@@ -11,9 +11,9 @@ from hypothesis import strategies as st
 
 from rkhs_ref.core.arithmetic import exact
 from rkhs_ref.core.arithmetic.arrays import distinct_rows, submatrix
-from rkhs_ref.core.arithmetic.basis import BALL, EXACT, FLOAT
 from rkhs_ref.core.arithmetic.flint_arrays import Balls
 from rkhs_ref.core.arithmetic.interval import Interval, outward
+from rkhs_ref.core.arithmetic.ladder import BALL, EXACT, FLOAT
 
 factors = st.sampled_from([1, Fraction(1, 3), Fraction(7, 3), 1 + Fraction(1, 2**200)])
 rationals = st.builds(lambda x, factor: Fraction(x) * factor, numbers, factors)

@@ -21,9 +21,9 @@ from arithmetic.operands import (
 from hypothesis import given
 from hypothesis import strategies as st
 
-from rkhs_ref.core.arithmetic.basis import BALL, FLOAT, Basis
 from rkhs_ref.core.arithmetic.bounded import Bounded
 from rkhs_ref.core.arithmetic.flint_arrays import Balls, Rationals
+from rkhs_ref.core.arithmetic.ladder import BALL, FLOAT, Basis
 from rkhs_ref.core.arithmetic.reals import NotRationalError
 
 # At 20 bits every operation of Arb rounds.

@@ -9,9 +9,9 @@ from arithmetic.operands import assert_holds, build, ends, numbers, ordinary, un
 from hypothesis import given
 from hypothesis import strategies as st
 
-from rkhs_ref.core.arithmetic.basis import BALL, EXACT, FLOAT
 from rkhs_ref.core.arithmetic.bounded import Bounded
 from rkhs_ref.core.arithmetic.flint_arrays import Balls, Rationals
+from rkhs_ref.core.arithmetic.ladder import BALL, EXACT, FLOAT
 from rkhs_ref.core.arithmetic.rounding import UNIT, split
 
 bases = pytest.mark.parametrize("basis", [FLOAT, BALL], ids=lambda basis: basis.name)

@@ -14,8 +14,8 @@ from distributed import Client, LocalCluster
 from flint import arb
 
 import rkhs_ref as rk
-from rkhs_ref.core.arithmetic.basis import BALL
 from rkhs_ref.core.arithmetic.flint_arrays import Balls
+from rkhs_ref.core.arithmetic.ladder import BALL
 
 # Bytes for a factor of 200 rows.
 SMALL_MEMORY = 8e5

@@ -9,7 +9,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import rkhs_ref as rk
-from rkhs_ref.core.arithmetic.basis import BALL
+from rkhs_ref.core.arithmetic.ladder import BALL
 from rkhs_ref.core.certify.gap import certify_gap
 from rkhs_ref.formats.certificate import Certificate
 from rkhs_ref.testing import strategies

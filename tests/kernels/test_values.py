@@ -9,7 +9,7 @@ from arithmetic.operands import assert_holds, build, ends, known_bounds, to_mp
 from kernels import formulas
 
 import rkhs_ref as rk
-from rkhs_ref.core.arithmetic.basis import BALL, EXACT, FLOAT, Basis
+from rkhs_ref.core.arithmetic.ladder import BALL, EXACT, FLOAT, Basis
 from rkhs_ref.core.arithmetic.reals import NotRationalError
 from rkhs_ref.core.kernels.catalogue import COMBINATIONS, FAMILIES
 from rkhs_ref.kernels import Pairs

@@ -146,7 +146,7 @@ def wrong_where(condition):
 
 
 def has_repeats(problem):
-    return problem.distinct_points < len(problem.y)
+    return len(np.unique(problem.X, axis=0)) < len(problem.y)
 
 
 def first_of_each_point(problem):

@@ -110,7 +110,7 @@ def test_any_answer_within_the_tolerance_passes_as_predictions_too():
 
 def test_undecided_is_no_alarm(monkeypatch):
     def undecided(*arguments):
-        return replace(rk.check_solution(*arguments), status="undecided")
+        return replace(rk.check_solution(*arguments), decision=None)
 
     monkeypatch.setattr(oracle, "check_solution", undecided)
     check_solver(lambda problem: 2 * zoo.ridge(problem), **SMALL).assert_ok()

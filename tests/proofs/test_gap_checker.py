@@ -9,8 +9,8 @@ import mpmath
 import numpy as np
 
 import rkhs_ref as rk
-from rkhs_ref.core.arithmetic.basis import EXACT
 from rkhs_ref.core.arithmetic.exact import Bounds, objects, round_down, round_up, to_fmpq
+from rkhs_ref.core.arithmetic.ladder import EXACT
 from rkhs_ref.core.certify.gap import certify_gap
 from rkhs_ref.formats.coq import terms
 from rkhs_ref.formats.coq.proof import theorem

@@ -12,8 +12,8 @@ from soundness.draws import one_of
 from soundness.truth import Truth
 
 import rkhs_ref as rk
-from rkhs_ref.core.arithmetic.basis import BALL, EXACT, FLOAT
 from rkhs_ref.core.arithmetic.exact import nearest_floats
+from rkhs_ref.core.arithmetic.ladder import BALL, EXACT, FLOAT
 from rkhs_ref.core.certify.gap import certify_gap
 from rkhs_ref.core.kernels.expansions import expansion_values
 from rkhs_ref.formats.certificate import Certificate
@@ -121,7 +121,10 @@ def _against_the_truth(random, solution):
     if minimum and 1e-9 < value / minimum - 1 < 1e9:
         rtol, atol = float(value / minimum - 1) * one_of(random, 0.999, 1.001), 0.0
     verdict = rk.check_solution(problem, coef, intercept, rtol, atol)
-    over = value - (1 + Fraction(rtol)) * minimum - Fraction(problem.tolerance(rtol, atol)[1])
+    allowed = Fraction(rtol) * (minimum - verdict.constant) + Fraction(
+        problem.tolerance(rtol, atol)[1]
+    )
+    over = value - minimum - allowed
     assert verdict.status != "proved" or over <= truth.doubt(value), "wrongly proved"
     assert verdict.status != "refuted" or over > -truth.doubt(value), "wrongly refuted"
     return ["check_solution undecided"] * (verdict.status == "undecided")

@@ -11,10 +11,10 @@ from arithmetic.operands import assert_holds, ends, to_mp
 from flint import arb
 
 from rkhs_ref.core.arithmetic import bounded
-from rkhs_ref.core.arithmetic.basis import BALL, EXACT
 from rkhs_ref.core.arithmetic.bounded import Bounded
 from rkhs_ref.core.arithmetic.exact import Bounds, round_down, round_up
 from rkhs_ref.core.arithmetic.flint_arrays import Balls
+from rkhs_ref.core.arithmetic.ladder import BALL, EXACT
 from rkhs_ref.core.arithmetic.rounding import ELEMENTARY_ULPS, UNIT, split
 
 fractions = np.frompyfunc(Fraction, 1, 1)

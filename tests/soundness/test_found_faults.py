@@ -13,12 +13,13 @@ import pytest
 from flint import ctx
 
 import rkhs_ref as rk
-from rkhs_ref.core.arithmetic.basis import BALL, FLOAT
-from rkhs_ref.core.arithmetic.exact import tolerance_text
 from rkhs_ref.core.arithmetic.floats import Floats
+from rkhs_ref.core.arithmetic.ladder import BALL, FLOAT, ladder
 from rkhs_ref.core.arithmetic.precision import precision
 from rkhs_ref.core.losses import DualForm
+from rkhs_ref.oracle.verdict import tolerance_text
 from rkhs_ref.search.psd.floats import Elimination
+from rkhs_ref.search.work import pass_work
 
 
 def test_a_data_frame_keeps_long_integers_beside_floats():
@@ -75,8 +76,8 @@ def test_a_polynomials_degree_counts_towards_the_limit_on_powers():
 
 def test_a_dear_kernel_escalates_less_far():
     X = np.random.default_rng(0).random((5000, 8))
-    assert rk.Problem(rk.Gaussian(), X, X[:, 0]).bases == [FLOAT, BALL]
-    assert rk.Problem(2 * rk.Periodic(), X, X[:, 0]).bases == [FLOAT]
+    assert ladder(pass_work(rk.Problem(rk.Gaussian(), X, X[:, 0]))) == [FLOAT, BALL]
+    assert ladder(pass_work(rk.Problem(2 * rk.Periodic(), X, X[:, 0]))) == [FLOAT]
 
 
 def test_a_loss_that_the_checker_would_misjudge_is_refused():

@@ -10,14 +10,14 @@ import pytest
 from arithmetic.operands import assert_holds
 
 import rkhs_ref as rk
-from rkhs_ref.core.arithmetic.basis import BALL, EXACT, FLOAT, Basis
 from rkhs_ref.core.arithmetic.bounded import Bounded
 from rkhs_ref.core.arithmetic.exact import Bounds
 from rkhs_ref.core.arithmetic.flint_arrays import Balls, Rationals
 from rkhs_ref.core.arithmetic.interval import Interval
+from rkhs_ref.core.arithmetic.ladder import BALL, EXACT, FLOAT, Basis
 from rkhs_ref.core.arithmetic.rounding import UNIT
 from rkhs_ref.core.certify import band, gap
-from rkhs_ref.core.certify.excess import excess, within_tolerance
+from rkhs_ref.core.certify.excess import Objective, decide_excess, enclose_objective, excess
 from rkhs_ref.core.certify.held_gram import HeldGram
 
 LOSSES = [
@@ -103,7 +103,7 @@ def test_no_candidate_gets_a_dual_value_above_the_minimum(loss, intercept):
                 assert lower <= getattr(sharp, name).lower <= upper
             for y, f, lower, upper in zip(problem.y, fitted, *found.residuals, strict=True):
                 assert float(lower) <= Fraction(y) - f - Fraction(shifted) <= float(upper)
-        assert gap.enclose_objective(problem, coef, shifted, EXACT) == (value, value)
+        assert enclose_objective(problem, coef, shifted, EXACT).bounds == (value, value)
 
 
 @pytest.mark.parametrize("coef", [[0.75, 0.0], [0.5, 0.5], [0.25, 0.5], [0.25, -0.25]])
@@ -121,7 +121,7 @@ def test_what_a_basis_cannot_bound_is_not_bounded():
     rough = rk.Problem(rk.Gaussian(), [0, 1], [1, 2])
     for coef in (np.ones(2), np.zeros(2)):
         assert gap.certify_gap(rough, coef, 0.0, EXACT) is None
-    assert gap.enclose_objective(rough, np.ones(2), 0.0, EXACT) is None
+    assert enclose_objective(rough, np.ones(2), 0.0, EXACT) is None
     assert gap.certify_gap(rough, np.full(2, 1e300), 0.0, FLOAT) is None
     assert gap.certify_gap(rough, np.full(2, 1e300), 0.0, BALL).primal.lower > 10**590
     with pytest.raises(rk.InputError, match="no intercept"):
@@ -133,7 +133,9 @@ def test_the_tolerance_is_decided_from_the_unfavourable_ends():
     # (1 + ½)·J* + 3 lies between 9 and 12.
     cases = {(5, 9): "proved", (5, 10): "undecided", (12, 13): "undecided", (12.5, 13): "refuted"}
     for ends, status in cases.items():
-        assert within_tolerance(Bounds(*map(Fraction, ends)), minimum, 0.5, 3.0) == status
+        reference = gap.CertifiedGap(minimum, minimum, minimum, None, EXACT)
+        objective = Objective(Bounds(*map(Fraction, ends)), "exact")
+        assert rk.Verdict(decide_excess(objective, reference, 0.5, 3.0), "", "").status == status
     assert excess(Bounds(Fraction(9), Fraction(13)), minimum) == (3, 9)
     assert excess(Bounds(Fraction(5), Fraction(13)), minimum) == (0, 9)
 

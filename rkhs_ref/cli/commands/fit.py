@@ -6,9 +6,9 @@ from typing import Any, get_args
 from rkhs_ref.cli.outcome import Outcome, ends
 from rkhs_ref.cli.problem_options import DEFAULT_LAM, add_problem_options, describe, pose
 from rkhs_ref.core.errors import InputError
-from rkhs_ref.formats.certificate import save_certificate
 from rkhs_ref.formats.files import check_destination
 from rkhs_ref.formats.tables.tables import listed
+from rkhs_ref.oracle.certificates import save_certificate
 from rkhs_ref.oracle.cross_validation import CrossValidation, Repeats, cross_validate
 from rkhs_ref.oracle.solution import NotConvergedError
 from rkhs_ref.oracle.solver import solve

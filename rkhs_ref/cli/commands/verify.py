@@ -3,10 +3,11 @@
 import argparse
 
 from rkhs_ref.cli.outcome import Outcome, ends
-from rkhs_ref.formats.certificate import load_certificate, verify
+from rkhs_ref.formats.certificate import load_certificate
 from rkhs_ref.formats.coq import proof
 from rkhs_ref.formats.coq.cost import MAX_ROWS
 from rkhs_ref.formats.files import write_atomically
+from rkhs_ref.oracle.certificates import verify
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

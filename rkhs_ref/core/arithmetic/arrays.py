@@ -1,7 +1,7 @@
 """Array types, and ways to group and cut arrays."""
 
 from collections.abc import Iterator
-from typing import Any, TypeAlias
+from typing import Any, TypeAlias, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
@@ -11,9 +11,17 @@ IndexArray: TypeAlias = NDArray[np.intp]
 Mask: TypeAlias = NDArray[np.bool_]
 # Float64 entries, or objects that are all `fmpq`. Either way each entry is one exact number.
 ExactArray: TypeAlias = NDArray[Any]
+Scalar = TypeVar("Scalar", bound=np.generic)
 
 # Formulas run on tiles of this side, so that their temporaries stay in the processor's cache.
 TILE = 192
+
+
+def read_only(array: NDArray[Scalar]) -> NDArray[Scalar]:
+    """A view through which `array` cannot be changed."""
+    view = array.view()
+    view.flags.writeable = False
+    return view
 
 
 def distinct_rows(rows: FloatArray) -> tuple[IndexArray, IndexArray]:

@@ -9,7 +9,7 @@ from typing import Any, Self
 import numpy as np
 
 from rkhs_ref.core.arithmetic import matern
-from rkhs_ref.core.arithmetic.arrays import ExactArray, FloatArray, IndexArray
+from rkhs_ref.core.arithmetic.arrays import ExactArray, FloatArray, IndexArray, Mask
 from rkhs_ref.core.arithmetic.distances import Order, Scales, float_distances
 from rkhs_ref.core.arithmetic.exact import Bounds
 from rkhs_ref.core.arithmetic.floats import Floats
@@ -192,11 +192,18 @@ class Bounded(Enclosure):
     def interval(self) -> Interval[FloatArray]:
         return Interval(below(self.mid - self.radius), above(self.mid + self.radius))
 
+    def known(self) -> Mask:
+        return np.isfinite(self._magnitude())
+
+    def is_non_negative(self) -> Mask:
+        return (self.mid >= self.radius) & self.known()
+
     def bounds(self) -> Bounds | None:
-        if not np.isfinite(self._magnitude()):
+        if not self.known():
             return None
         mid, radius = Fraction(float(self.mid)), Fraction(float(self.radius))
         return Bounds(mid - radius, mid + radius)
 
+    @np.errstate(all="ignore")
     def _magnitude(self) -> FloatArray:
         return np.abs(self.mid) + self.radius

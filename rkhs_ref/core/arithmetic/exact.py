@@ -2,7 +2,7 @@
 
 import math
 import sys
-from decimal import MAX_EMAX, MIN_EMIN, ROUND_DOWN, ROUND_HALF_EVEN, Context
+from decimal import MAX_EMAX, MIN_EMIN, ROUND_HALF_EVEN, Context
 from fractions import Fraction
 from typing import Any, NamedTuple
 
@@ -57,18 +57,6 @@ def number_text(value: Fraction, digits: int = 6, rounding: str = ROUND_HALF_EVE
     context = Context(digits, rounding, Emin=MIN_EMIN, Emax=MAX_EMAX)
     rounded = context.divide(value.numerator, value.denominator).normalize(context)
     return f"{rounded:f}" if -4 <= rounded.adjusted() < digits else f"{rounded:e}"
-
-
-def tolerance_text(value: Fraction | float) -> str:
-    """In full if that is short, else cut off by "…". Rounding would state another claim."""
-    exact = Fraction(value)
-    short = number_text(exact)
-    if exact in (Fraction(short), float(short)):
-        return short
-    digits, mark, exponent = number_text(exact, 3, ROUND_DOWN).partition("e")
-    whole, _, decimals = digits.partition(".")
-    shown = len((whole + decimals).lstrip("0"))
-    return f"{whole}.{decimals}{'0' * (3 - shown)}…{mark}{exponent}"
 
 
 def nearest_floats(values: ExactArray) -> FloatArray:

@@ -2,6 +2,7 @@
 
 import math
 import operator
+import sys
 from abc import abstractmethod
 from collections.abc import Callable, Sequence
 from fractions import Fraction
@@ -13,11 +14,12 @@ from flint import arb, arb_mat, ctx, fmpq, fmpq_mat
 from numpy.typing import NDArray
 
 from rkhs_ref.core.arithmetic import matern
-from rkhs_ref.core.arithmetic.arrays import ExactArray, FloatArray, IndexArray
+from rkhs_ref.core.arithmetic.arrays import ExactArray, FloatArray, IndexArray, Mask
 from rkhs_ref.core.arithmetic.distances import Order, Scales
 from rkhs_ref.core.arithmetic.exact import (
     Bounds,
     exact_number,
+    nearest_float,
     objects,
     round_down,
     round_up,
@@ -130,6 +132,17 @@ class _FlintArray(Enclosure):
     def bounds(self) -> Bounds | None:
         return self._entry_bounds(self.entries.item())
 
+    def known(self) -> Mask:
+        return self._map(lambda x: isinstance(x, fmpq) or x.is_finite()).entries.astype(bool)
+
+    def is_non_negative(self) -> Mask:
+        # A comparison of balls is true only if it holds for all their points.
+        return np.asarray(self.entries >= 0)
+
+    def floats(self) -> FloatArray:
+        """The numbers, rounded; NaN where a ball's radius is more than a float could show."""
+        return np.asarray(self._map(_rounded).entries, np.float64)
+
     def interval(self) -> Interval[FloatArray]:
         known = [self._entry_bounds(entry) for entry in self.entries.flat]
         lower = [round_down(bounds.lower) if bounds else -math.inf for bounds in known]
@@ -174,16 +187,6 @@ class Balls(_FlintArray):
             for ball in self.entries.flat
         ]
         return _balls_from, (ends, self.entries.shape)
-
-    def floats(self) -> FloatArray:
-        """The midpoints, rounded; NaN where the radius is more than a float could show."""
-        rounded = [
-            float(ball)
-            if ball.is_finite() and (ball.rel_accuracy_bits() > 53 or float(ball.rad()) == 0)
-            else math.nan
-            for ball in self.entries.flat
-        ]
-        return np.reshape(rounded, self.entries.shape)
 
     def solve(self, vector: Self) -> Self:
         """The solution of self·x = vector; unbounded unless the matrix is proved invertible."""
@@ -244,6 +247,13 @@ class Rationals(_FlintArray):
     def _entry_bounds(entry: fmpq) -> Bounds | None:
         value = to_fraction(entry)
         return Bounds(value, value)
+
+
+def _rounded(entry: arb | fmpq) -> float:
+    if isinstance(entry, fmpq):
+        return nearest_float(entry)
+    sharp = entry.rel_accuracy_bits() > sys.float_info.mant_dig or float(entry.rad()) == 0
+    return float(entry) if entry.is_finite() and sharp else math.nan
 
 
 def _balls_from(ends: list[tuple[Any, Any]], shape: tuple[int, ...]) -> Balls:

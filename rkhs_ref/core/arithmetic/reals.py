@@ -4,7 +4,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from typing import Any, Self, TypeVar
 
-from rkhs_ref.core.arithmetic.arrays import ExactArray, FloatArray, IndexArray
+from rkhs_ref.core.arithmetic.arrays import ExactArray, FloatArray, IndexArray, Mask
 from rkhs_ref.core.arithmetic.distances import Order, Scales
 from rkhs_ref.core.arithmetic.exact import Bounds
 from rkhs_ref.core.arithmetic.interval import Interval
@@ -136,6 +136,14 @@ class Enclosure(Reals):
 
     @abstractmethod
     def interval(self) -> Interval[FloatArray]: ...
+
+    @abstractmethod
+    def known(self) -> Mask:
+        """Where the enclosure is bounded, even if no float can hold its ends."""
+
+    @abstractmethod
+    def is_non_negative(self) -> Mask:
+        """Where the exact number is sure to be at least 0."""
 
     @abstractmethod
     def bounds(self) -> Bounds | None:

@@ -53,9 +53,13 @@ def split(values: FloatArray, bits: int) -> tuple[FloatArray, FloatArray]:
     """values = high + low exactly, where high is 2ᵉ times integers of size at most 2^bits.
 
     The floats next to `pivot` are 2ᵉ apart, so adding it rounds to that grid, and both
-    subtractions are exact. If the pivot overflows, both parts are NaN.
+    subtractions are exact. If the pivot overflows, both parts are NaN. So is the low part of an
+    entry that is not finite, which has no say in the grid of the others.
     """
-    _, top = math.frexp(max(values.max(), -values.min()))
+    largest = max(values.max(), -values.min())
+    if not math.isfinite(largest):
+        largest = np.abs(values).max(where=np.isfinite(values), initial=0.0)
+    _, top = math.frexp(largest)
     pivot = np.ldexp(1.5, top - bits + 52)
     high = values + pivot
     high -= pivot

@@ -1,6 +1,7 @@
 """From a certified gap to bounds on the exact minimiser f̂ and on every optimal intercept."""
 
 import math
+from dataclasses import replace
 
 import numpy as np
 
@@ -8,10 +9,10 @@ from rkhs_ref.core.arithmetic.arrays import FloatArray
 from rkhs_ref.core.arithmetic.bounded import Bounded
 from rkhs_ref.core.arithmetic.exact import objects, to_fmpq
 from rkhs_ref.core.arithmetic.interval import Interval
-from rkhs_ref.core.arithmetic.reals import E
+from rkhs_ref.core.arithmetic.ladder import FLOAT, Basis, enclose
+from rkhs_ref.core.arithmetic.reals import Enclosure
 from rkhs_ref.core.arithmetic.rounding import TINY, above, below
 from rkhs_ref.core.certify.gap import CertifiedGap
-from rkhs_ref.core.kernels.enclosing import enclose
 from rkhs_ref.core.kernels.pairs import Pairs
 from rkhs_ref.core.losses import DualForm
 from rkhs_ref.core.problem import Problem
@@ -24,10 +25,27 @@ def margin(problem: Problem, certified: CertifiedGap, Z: FloatArray) -> FloatArr
     """At least |f(z) − f̂(z)| for each row of Z: √(k(z, z)·gap/λ), as λ‖f − f̂‖² ≤ J(f, b) − J*."""
     squared_distance = objects([to_fmpq(certified.gap.upper) / to_fmpq(problem.lam)], ())
 
-    def bound(reals: type[E]) -> E:
-        return (problem.kernel.evaluate(Pairs(reals, Z)) * reals.of(squared_distance)).sqrt()
+    def bound(basis: Basis) -> Enclosure:
+        with basis.active() as reals:
+            return (problem.kernel.evaluate(Pairs(reals, Z)) * reals.of(squared_distance)).sqrt()
 
-    return enclose(bound, "float", len(Z)).upper
+    return enclose(bound, len(Z)).upper
+
+
+def optimal_intercepts(problem: Problem, certified: CertifiedGap, b: float) -> Interval[float]:
+    """Holds every optimal intercept, given the certified one."""
+    if not problem.intercept:
+        return Interval(0.0, 0.0)
+    down, up = np.asarray(intercept_slack(problem, certified))
+    return Interval(*map(float, widened(Interval(np.asarray(b), np.asarray(b)), down, up)))
+
+
+def prediction_band(
+    values: Interval[FloatArray], margins: FloatArray, intercepts: Interval[float]
+) -> Interval[FloatArray]:
+    """Holds f̂(z) + b, given bounds on f(z), the `margin` at z, and bounds on b."""
+    ours = widened(values, margins, margins)
+    return widened(ours, np.asarray(-intercepts.lower), np.asarray(intercepts.upper))
 
 
 def widened(
@@ -42,10 +60,9 @@ def intercept_slack(problem: Problem, certified: CertifiedGap) -> tuple[float, f
     distance = margin(problem, certified, problem.X)
     counted = problem.weights > 0
     lowest, highest = (end[counted] for end in widened(certified.residuals, distance, distance))
-    form = problem.loss.dual_form(Bounded, problem.y[counted])
-    mirrored_box = form.box and (-form.box[1], -form.box[0])
-    mirrored = DualForm(mirrored_box, form.epsilon, form.curvature)
-    with np.errstate(all="ignore"):
+    with FLOAT.active():
+        form = problem.loss.dual_form(Bounded, problem.y[counted])
+        mirrored = replace(form, box=form.box and (-form.box[1], -form.box[0]))
         weights = Bounded.of(problem.weights[counted]) / float(problem.weights.max())
         return _largest_shift(mirrored, weights, -lowest), _largest_shift(form, weights, highest)
 
@@ -60,7 +77,8 @@ def _largest_shift(form: DualForm[Bounded], weights: Bounded, residuals: FloatAr
         total = (weights * _largest_slope(form, above(residuals - shift))).sum()
         return bool(total.interval().upper < 0)
 
-    tube = float(form.epsilon.mid) if form.epsilon else 0.0
+    tube = float(form.epsilon.mid.max()) if form.epsilon else 0.0
+    # Any start will do that passes the test below. The root of TINY keeps its square from being 0.
     high = 2 * (float(np.abs(residuals).max()) + tube) + math.sqrt(TINY)
     if not (math.isfinite(high) and rises_at(high)):
         return math.inf
@@ -72,9 +90,9 @@ def _largest_shift(form: DualForm[Bounded], weights: Bounded, residuals: FloatAr
 
 
 def _largest_slope(form: DualForm[Bounded], r: FloatArray) -> Bounded:
-    """The loss's derivative from the right, which is the largest u that attains its maximum."""
+    """At least the loss's derivative from the right: the largest u that attains its maximum."""
     if form.curvature is not None:
         return form.clip(Bounded.of(r) / form.curvature)
-    assert form.box is not None
-    tube = form.epsilon.mid if form.epsilon else 0.0
-    return form.box[1] * Bounded.of(1.0 * (r >= tube)) + form.box[0] * Bounded.of(1.0 * (r < -tube))
+    lowest, highest = form.parts[:2]
+    least, most = form.epsilon.interval() if form.epsilon else (0.0, 0.0)
+    return highest * Bounded.of(1.0 * (r >= least)) + lowest * Bounded.of(1.0 * (r < -most))

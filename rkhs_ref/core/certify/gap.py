@@ -8,18 +8,18 @@ intercept, and let h = Σ pᵢuᵢ/(2λ)·k(xᵢ, ·). With A = Σ pᵢ·minoran
 The checker picks u = 2λa/p and forces it to meet the conditions, so h = f up to that repair.
 """
 
-from concurrent.futures import Executor
 from dataclasses import dataclass
 from fractions import Fraction
 
 import numpy as np
 
 from rkhs_ref.core.arithmetic.arrays import ExactArray, FloatArray
-from rkhs_ref.core.arithmetic.basis import Basis
 from rkhs_ref.core.arithmetic.exact import Bounds
 from rkhs_ref.core.arithmetic.interval import Interval
+from rkhs_ref.core.arithmetic.ladder import Basis
 from rkhs_ref.core.arithmetic.reals import E, Enclosure, NotRationalError
-from rkhs_ref.core.kernels.expansions import expansion_values
+from rkhs_ref.core.errors import InputError
+from rkhs_ref.core.kernels.expansions import Runner, expansion_values
 from rkhs_ref.core.kernels.pairs import Pairs
 from rkhs_ref.core.problem import Problem
 
@@ -33,6 +33,8 @@ class CertifiedGap:
     # y − f − b, for the band and for refining the candidate.
     residuals: Interval[FloatArray]
     basis: Basis
+    # What far targets add to both values; the residuals are then those of the moved targets.
+    constant: Fraction = Fraction(0)
 
     @property
     def objective(self) -> Bounds:
@@ -45,10 +47,10 @@ def certify_gap(
     coef: ExactArray,
     intercept: float,
     basis: Basis,
-    executor: Executor | None = None,
+    run: Runner = map,
 ) -> CertifiedGap | None:
     """None if this basis cannot bound the numbers that arise."""
-    fitted = _fitted(problem, coef, basis, executor)
+    fitted = fitted_values(problem, coef, basis, run)
     return None if fitted is None else gap_from_values(problem, coef, intercept, fitted, basis)
 
 
@@ -68,36 +70,45 @@ def gap_from_values(
         gap = (shortfall + drift).bounds()
         if primal is None or dual is None or gap is None:
             return None
+        _penalty(problem, coef, fitted)
         # J* ≥ 0, so 0 replaces a negative dual value.
         dual = Bounds(*(max(end, Fraction(0)) for end in dual))
         gap = Bounds(min(gap.lower, primal.lower), min(gap.upper, primal.upper - dual.lower))
         return CertifiedGap(primal, dual, gap, residuals.interval(), basis)
 
 
-def enclose_objective(
-    problem: Problem,
-    coef: ExactArray,
-    intercept: float,
-    basis: Basis,
-    executor: Executor | None = None,
-) -> Bounds | None:
-    """J(f, b) for any coefficients; None if this basis cannot bound it."""
-    if (fitted := _fitted(problem, coef, basis, executor)) is None:
-        return None
+def objective_from_values(
+    problem: Problem, coef: ExactArray, intercept: float, fitted: Enclosure, basis: Basis
+) -> tuple[Bounds | None, Interval[FloatArray]]:
+    """J(f, b) if this basis can bound it, and the residuals."""
     with basis.active() as reals:
-        form = problem.loss.dual_form(reals, problem.y)
-        losses = form.value(reals.of(problem.y) - intercept - fitted)
-        penalty = reals.of(coef) * problem.lam * fitted
-        return (_shares(reals, problem) * losses + penalty).sum().bounds()
+        residuals = reals.of(problem.y) - intercept - fitted
+        losses = problem.loss.dual_form(reals, problem.y).value(residuals)
+        penalty = _penalty(problem, coef, fitted)
+        return ((_shares(reals, problem) * losses).sum() + penalty).bounds(), residuals.interval()
 
 
-def _fitted(
-    problem: Problem, coef: ExactArray, basis: Basis, executor: Executor | None
+def fitted_values(
+    problem: Problem, coef: ExactArray, basis: Basis, run: Runner = map
 ) -> Enclosure | None:
+    """f at each row of X; None if the basis is exact and the kernel is not rational."""
     try:
-        return expansion_values(basis.active, problem.kernel, problem.X, coef, problem.X, executor)
+        return expansion_values(basis.active, problem.kernel, problem.X, coef, problem.X, run)
     except NotRationalError:
         return None
+
+
+def not_a_kernel(evidence: str) -> InputError:
+    """The theorems assume a PSD kernel, so a result that contradicts them disproves that."""
+    return InputError(f"The kernel must be positive semi-definite, but is not: {evidence}")
+
+
+def _penalty(problem: Problem, coef: ExactArray, fitted: E) -> E:
+    """λ‖f‖²."""
+    penalty = (fitted.of(coef) * problem.lam * fitted).sum()
+    if (bounds := penalty.bounds()) and bounds.upper < 0:
+        raise not_a_kernel("a combination of its representers has a negative squared norm")
+    return penalty
 
 
 def _gap_terms(
@@ -116,19 +127,24 @@ def _gap_terms(
     # With d = λ(a − pu/(2λ)): ‖Σ dᵢ·k(xᵢ, ·)‖² ≤ (Σ|dᵢ|√kᵢᵢ)² ≤ Σ|dᵢ| · Σ|dᵢ|kᵢᵢ.
     d = (lam_a - p * u * 0.5).abs()
     diagonal = problem.kernel.evaluate(Pairs(reals, problem.X))
+    if (diagonal.interval().upper < 0).any():
+        raise not_a_kernel("k(x, x) is negative at a row of X")
     drift = d.sum() * (d * diagonal).sum() / problem.lam
     return anchor.sum(), (p * form.shortfall(u, residuals)).sum(), drift
 
 
 def _balanced(u: E, p: E) -> E:
-    """u with its heavier sign scaled down until Σ pᵢuᵢ = 0. The box holds 0, so u stays in it."""
+    """u with its positive or its negative part scaled down until Σ pᵢuᵢ = 0.
+
+    The box holds 0, so u stays in it.
+    """
     positive, negative = u.maximum(0.0), (-u).maximum(0.0)
     up, down = (p * positive).sum(), (p * negative).sum()
-    heavier = up.maximum(down)
+    larger = up.maximum(down)
     # An unknown u stays unknown, which sends the caller on to a finer basis.
-    if (bounds := heavier.bounds()) and bounds.lower <= 0:
+    if (bounds := larger.bounds()) and bounds.lower <= 0:
         return u.of(0.0)
-    return (positive * down - negative * up) / heavier
+    return (positive * down - negative * up) / larger
 
 
 def _shares(reals: type[E], problem: Problem) -> E:

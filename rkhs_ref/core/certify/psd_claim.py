@@ -16,7 +16,6 @@ from rkhs_ref.core.arithmetic.arrays import (
     blocks,
     submatrix,
 )
-from rkhs_ref.core.arithmetic.basis import EXACT, Basis, ladder
 from rkhs_ref.core.arithmetic.bounded import Bounded
 from rkhs_ref.core.arithmetic.exact import (
     Bounds,
@@ -27,6 +26,7 @@ from rkhs_ref.core.arithmetic.exact import (
     round_down,
     to_fmpq,
 )
+from rkhs_ref.core.arithmetic.ladder import EXACT, Basis, ladder
 from rkhs_ref.core.arithmetic.rounding import TINY, below
 
 # Witnesses with at most this many entries are evaluated exactly from the start.

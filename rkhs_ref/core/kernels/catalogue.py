@@ -1,4 +1,4 @@
-"""The kernels that certificates and the command know by name."""
+"""The built-in kernels, by kind."""
 
 from rkhs_ref.core.kernels.base import Kernel, Power, Product, Scaled, Sum
 from rkhs_ref.core.kernels.coordinatewise import ChiSquared, Periodic
@@ -7,7 +7,7 @@ from rkhs_ref.core.kernels.elementary import Brownian, Constant, White
 from rkhs_ref.core.kernels.radial import Gaussian, Laplacian, Matern, RationalQuadratic, Wendland
 from rkhs_ref.core.kernels.transforms import Normalized, Rescaled
 
-# Dataclasses whose fields are single numbers.
+# Their parameters are single numbers, so the command can offer each as an option.
 FAMILIES: tuple[type[Kernel], ...] = (
     Gaussian,
     Linear,
@@ -23,5 +23,5 @@ FAMILIES: tuple[type[Kernel], ...] = (
     Constant,
     White,
 )
-# Dataclasses with a field that is itself a kernel.
+# One of their parameters is itself a kernel.
 COMBINATIONS: tuple[type[Kernel], ...] = (Sum, Product, Scaled, Power, Rescaled, Normalized)

@@ -1,23 +1,25 @@
 """Kernels that are a product of one kernel for each coordinate."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 
 from rkhs_ref.core import inputs
 from rkhs_ref.core.arithmetic.arrays import FloatArray
 from rkhs_ref.core.arithmetic.reals import R
-from rkhs_ref.core.kernels.base import Kernel, require_positive
+from rkhs_ref.core.kernels.base import Kernel
 from rkhs_ref.core.kernels.pairs import Pairs
+from rkhs_ref.core.parameters import parameter
 
 
 @dataclass(frozen=True)
-class Periodic(Kernel):
-    """exp(−2·Σ sin²(π(xᵢ − yᵢ)/period)/ℓ²). With ‖x − y‖ in one sine it would not be a kernel."""
+class Periodic(Kernel, name="Periodic", psd="proved"):
+    """exp(−2·Σ sin²(π(xᵢ − yᵢ)/period)/ℓ²).
 
-    period: float = 1.0
-    length_scale: float = field(default=1.0, metadata={"unitless": True})
+    A Gaussian kernel of each coordinate wound round a circle, so its functions are analytic and ℓ
+    has no units. It nears `Constant` as ℓ → ∞. With ‖x − y‖ in one sine it would not be a kernel.
+    """
 
-    def __post_init__(self) -> None:
-        require_positive(self, "period", "length_scale")
+    period: float = parameter("period", inputs.positive, 1.0, is_length=True)
+    length_scale: float = parameter("length_scale", inputs.positive, 1.0)
 
     def formula(self, pairs: Pairs[R]) -> R:
         def term(index: int) -> R:
@@ -25,18 +27,16 @@ class Periodic(Kernel):
 
         return (pairs.total(term) * -2.0).exp()
 
-    def cost_in_arb(self, dimension: int) -> int:
-        return 1 + 3 * dimension // 2
-
 
 @dataclass(frozen=True)
-class ChiSquared(Kernel):
-    """exp(−γ·Σ (xᵢ − yᵢ)²/(xᵢ + yᵢ)) for coordinates ≥ 0, with 0/0 taken as 0."""
+class ChiSquared(Kernel, name="ChiSquared", psd="proved"):
+    """exp(−γ·Σ (xᵢ − yᵢ)²/(xᵢ + yᵢ)) for coordinates ≥ 0, with 0/0 taken as 0.
 
-    gamma: float = 1.0
+    A kernel for histograms, which is smooth where no coordinate is 0. It is the `Gaussian` with the
+    χ² distance in place of the squared one, and nears `White` as γ → ∞.
+    """
 
-    def __post_init__(self) -> None:
-        require_positive(self, "gamma")
+    gamma: float = parameter("gamma", inputs.positive, 1.0)
 
     def formula(self, pairs: Pairs[R]) -> R:
         def term(index: int) -> R:
@@ -45,9 +45,6 @@ class ChiSquared(Kernel):
             return difference * self.gamma * (difference / (x + y + pairs.equal(index)).in_range())
 
         return (-pairs.total(term)).exp()
-
-    def cost_in_arb(self, dimension: int) -> int:
-        return 1 + 2 * dimension // 3
 
     def check_domain(self, name: str, X: FloatArray) -> None:
         inputs.require(name, X, X >= 0, "must not be negative for the chi-squared kernel")

@@ -6,29 +6,32 @@ import numpy as np
 
 from rkhs_ref.core import inputs
 from rkhs_ref.core.arithmetic.reals import R
-from rkhs_ref.core.kernels.base import MAX_DEGREE, Kernel
+from rkhs_ref.core.kernels.base import Kernel, degree_check
 from rkhs_ref.core.kernels.pairs import Pairs
+from rkhs_ref.core.parameters import parameter
 
 
 @dataclass(frozen=True)
-class Linear(Kernel):
-    """xᵀy."""
+class Linear(Kernel, name="Linear", psd="proved"):
+    """xᵀy.
+
+    Its functions are wᵀx, with the norm ‖w‖, so its rank is at most d. It is `Polynomial(1, 0)`.
+    """
 
     def formula(self, pairs: Pairs[R]) -> R:
         return pairs.dot()
 
 
 @dataclass(frozen=True)
-class Polynomial(Kernel):
-    """(xᵀy + offset)^degree. A negative offset or a fractional degree would not give a kernel."""
+class Polynomial(Kernel, name="Polynomial", psd="proved"):
+    """(xᵀy + offset)^degree.
 
-    degree: int = 2
-    offset: float = 1.0
+    Its functions are the polynomials of that degree, homogeneous if the offset is 0, so its rank is
+    finite. Degree 0 is `Constant`. A negative offset or a fractional degree would give no kernel.
+    """
 
-    def __post_init__(self) -> None:
-        degree = inputs.natural("Polynomial's degree", self.degree, MAX_DEGREE)
-        object.__setattr__(self, "degree", degree)
-        object.__setattr__(self, "offset", inputs.non_negative("Polynomial's offset", self.offset))
+    degree: int = parameter("degree", degree_check, 2)
+    offset: float = parameter("offset", inputs.non_negative, 1.0)
 
     def formula(self, pairs: Pairs[R]) -> R:
         return (pairs.dot() + self.offset) ** self.degree
@@ -38,8 +41,12 @@ class Polynomial(Kernel):
 
 
 @dataclass(frozen=True)
-class Cosine(Kernel):
-    """xᵀy/(‖x‖·‖y‖), and 0 if x or y is 0."""
+class Cosine(Kernel, name="Cosine", psd="proved"):
+    """xᵀy/(‖x‖·‖y‖), and 0 if x or y is 0.
+
+    `Linear` on the unit sphere: its functions see only a point's direction, and jump at 0. Away
+    from 0 it is `Normalized(Linear())`.
+    """
 
     def formula(self, pairs: Pairs[R]) -> R:
         def squared_norms(same: Pairs[R]) -> R:

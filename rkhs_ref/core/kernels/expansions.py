@@ -1,10 +1,9 @@
 """The values Σⱼ aⱼ·k(xⱼ, z) of a kernel expansion, in memory linear in the number of points."""
 
-from collections.abc import Callable
-from concurrent.futures import Executor
-from contextlib import AbstractContextManager, nullcontext
+from collections.abc import Callable, Iterable, Sequence
+from contextlib import AbstractContextManager
 from dataclasses import dataclass
-from typing import Generic, TypeAlias
+from typing import Any, Generic, TypeAlias
 
 import numpy as np
 
@@ -16,25 +15,18 @@ from rkhs_ref.core.arithmetic.arrays import (
     blocks,
     distinct_rows,
 )
-from rkhs_ref.core.arithmetic.floats import Floats
 from rkhs_ref.core.arithmetic.reals import R
 from rkhs_ref.core.kernels.base import Kernel
 from rkhs_ref.core.kernels.pairs import Pairs
-from rkhs_ref.runtime.jobs import results
 
 # Enters an arithmetic, as `Basis.active` does. Each job enters it anew, wherever it runs.
 Arithmetic: TypeAlias = Callable[[], AbstractContextManager[type[R]]]
+# Like `map`: one result for each job, in order. Where and when they run is the caller's affair.
+Runner: TypeAlias = Callable[[Callable[[Any], Any], Sequence[Any]], Iterable[Any]]
 
 # Each job carries all the points, so there are not many, and each has at least this many values.
 _MAX_JOBS = 64
 _JOB_VALUES = 500_000
-
-
-def float_values(
-    kernel: Kernel, X: FloatArray, coef: FloatArray, Z: FloatArray, executor: Executor | None = None
-) -> FloatArray:
-    """The expansion at each row of Z, in plain floats."""
-    return expansion_values(_plain_floats, kernel, X, coef, Z, executor).values
 
 
 def expansion_values(
@@ -43,7 +35,7 @@ def expansion_values(
     X: FloatArray,
     coef: ExactArray,
     Z: FloatArray,
-    executor: Executor | None = None,
+    run: Runner = map,
 ) -> R:
     """The expansion at each row of Z. Equal points are evaluated once."""
     used = np.flatnonzero(coef != 0)
@@ -62,7 +54,8 @@ def expansion_values(
     count = min(_MAX_JOBS, len(stripes), 1 + len(kept) * len(kept_z) // _JOB_VALUES)
     totals: dict[int, R] = {}
     # Taking every count-th stripe gives the jobs equal shares of a triangle.
-    for parts in results(work.run, [stripes[first::count] for first in range(count)], executor):
+    jobs = [stripes[first::count] for first in range(count)]
+    for _, parts in zip(jobs, run(work.run, jobs), strict=True):
         with arithmetic():
             for start, part in parts.items():
                 _add(totals, start, part)
@@ -94,10 +87,6 @@ class _Pass(Generic[R]):
                     if mirrored and rows != columns:
                         _add(totals, columns.start, tile.transpose().matvec(merged[rows]))
         return totals
-
-
-def _plain_floats() -> AbstractContextManager[type[Floats]]:
-    return nullcontext(Floats)
 
 
 def _add(totals: dict[int, R], start: int, part: R) -> None:

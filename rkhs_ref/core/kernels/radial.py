@@ -2,63 +2,71 @@
 
 import math
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 
 from rkhs_ref.core import inputs
 from rkhs_ref.core.arithmetic.reals import R
-from rkhs_ref.core.kernels.base import Kernel, require_positive
+from rkhs_ref.core.kernels.base import Kernel
 from rkhs_ref.core.kernels.pairs import Pairs
+from rkhs_ref.core.parameters import parameter
 
 
 @dataclass(frozen=True)
-class Gaussian(Kernel):
-    """exp(−‖x − y‖²/σ²), with no factor 2."""
+class Gaussian(Kernel, name="Gaussian", psd="proved"):
+    """exp(−‖x − y‖²/σ²), with no factor 2.
 
-    sigma: float = 1.0
+    Its functions are analytic, and its eigenvalues fall exponentially. It nears `White` as σ → 0
+    and `Constant` as σ → ∞. It is `Matern(nu=inf, length_scale=σ/√2)`; gamma elsewhere is 1/σ².
+    """
 
-    def __post_init__(self) -> None:
-        require_positive(self, "sigma")
+    sigma: float = parameter("sigma", inputs.positive, 1.0, is_length=True)
 
     def formula(self, pairs: Pairs[R]) -> R:
         return (-pairs.squared_distance(self.sigma)).exp()
 
 
 @dataclass(frozen=True)
-class Laplacian(Kernel):
-    """exp(−‖x − y‖₁/ℓ). For the Euclidean distance, take Matern(nu=0.5)."""
+class Laplacian(Kernel, name="Laplacian", psd="proved"):
+    """exp(−‖x − y‖₁/ℓ).
 
-    length_scale: float = 1.0
+    Its functions are continuous, with kinks along the axes. It is the product of one
+    `Matern(nu=0.5)` a coordinate; that kernel itself has the Euclidean distance.
+    """
 
-    def __post_init__(self) -> None:
-        require_positive(self, "length_scale")
+    length_scale: float = parameter("length_scale", inputs.positive, 1.0, is_length=True)
 
     def formula(self, pairs: Pairs[R]) -> R:
         return (-pairs.manhattan_distance(self.length_scale)).exp()
 
-    def cost_in_arb(self, dimension: int) -> int:
-        return 1 + dimension // 6
+
+def _smoothness_check(name: str, value: object) -> float:
+    infinite = isinstance(value, float | np.floating) and value == math.inf
+    return math.inf if infinite else inputs.positive(name, value)
 
 
 @dataclass(frozen=True)
-class Matern(Kernel):
-    """2·(z/2)^ν·K_ν(z)/Γ(ν) with z = √(2ν)·‖x − y‖/ℓ; for ν = ∞, exp(−‖x − y‖²/(2ℓ²))."""
+class Matern(Kernel, name="Matern", psd="proved"):
+    """2·(z/2)^ν·K_ν(z)/Γ(ν) with z = √(2ν)·‖x − y‖/ℓ; for ν = ∞, exp(−‖x − y‖²/(2ℓ²)).
 
-    nu: float = 1.5
-    length_scale: float = 1.0
+    A Gaussian process with it is ⌈ν⌉ − 1 times differentiable, and its RKHS is the Sobolev space of
+    order ν + d/2. ν = ½ gives exp(−‖x − y‖/ℓ), and ν → ∞ gives `Gaussian(√2·ℓ)`.
+    """
 
-    def __post_init__(self) -> None:
-        if isinstance(self.nu, float | np.floating) and self.nu == math.inf:
-            object.__setattr__(self, "nu", math.inf)
-        else:
-            require_positive(self, "nu")
-        require_positive(self, "length_scale")
+    nu: float = parameter("nu", _smoothness_check, 1.5)
+    length_scale: float = parameter("length_scale", inputs.positive, 1.0, is_length=True)
+
+    @property
+    def is_elementary(self) -> bool:
+        """Whether the formula needs no Bessel function."""
+        return self.nu in (0.5, 1.5, 2.5, math.inf)
 
     def formula(self, pairs: Pairs[R]) -> R:
         s = pairs.squared_distance(self.length_scale)
         if self.nu == math.inf:
             return (s * -0.5).exp()
-        if self.nu in (0.5, 1.5, 2.5):
+        if self.is_elementary:
             z = (s * (2 * self.nu)).sqrt()
             decay = (-z).exp()
             if self.nu == 0.5:
@@ -68,19 +76,17 @@ class Matern(Kernel):
         same = pairs.equal()
         return (s + same).matern(self.nu) * (1.0 - same) + same
 
-    def cost_in_arb(self, dimension: int) -> int:
-        return 2 if self.nu in (0.5, 1.5, 2.5, math.inf) else 7
-
 
 @dataclass(frozen=True)
-class RationalQuadratic(Kernel):
-    """(1 + ‖x − y‖²/(2αℓ²))^−α."""
+class RationalQuadratic(Kernel, name="RationalQuadratic", psd="proved"):
+    """(1 + ‖x − y‖²/(2αℓ²))^−α.
 
-    alpha: float = 1.0
-    length_scale: float = 1.0
+    A mixture of Gaussians over their widths, so its functions are infinitely smooth. α = ½ is the
+    inverse multiquadric, α = 1 is Cauchy's kernel, and α → ∞ gives `Gaussian(√2·ℓ)`.
+    """
 
-    def __post_init__(self) -> None:
-        require_positive(self, "alpha", "length_scale")
+    alpha: float = parameter("alpha", inputs.positive, 1.0)
+    length_scale: float = parameter("length_scale", inputs.positive, 1.0, is_length=True)
 
     def formula(self, pairs: Pairs[R]) -> R:
         ratio = pairs.squared_distance(self.length_scale) * 0.5 / self.alpha
@@ -88,18 +94,15 @@ class RationalQuadratic(Kernel):
 
 
 @dataclass(frozen=True)
-class Wendland(Kernel):
+class Wendland(Kernel, name="Wendland", psd="proved"):
     """(1 − r)₊^(j+q)·P(r)/P(0), with r = ‖x − y‖/radius and j = ⌊d/2⌋ + q + 1 in d dimensions.
 
-    P has degree q, and is that of Rasmussen and Williams, equation 4.21.
+    P has degree q, and is that of Rasmussen and Williams, equation 4.21. The kernel is 0 past the
+    radius, and has 2q continuous derivatives, like `Matern(nu=q + ½)`. q = 0 is Askey's function.
     """
 
-    q: int = 1
-    radius: float = 1.0
-
-    def __post_init__(self) -> None:
-        object.__setattr__(self, "q", inputs.natural("Wendland's q", self.q, 3))
-        require_positive(self, "radius")
+    q: int = parameter("q", partial(inputs.natural, most=3), 1)
+    radius: float = parameter("radius", inputs.positive, 1.0, is_length=True)
 
     def formula(self, pairs: Pairs[R]) -> R:
         j = pairs.dimension // 2 + self.q + 1

@@ -6,38 +6,39 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from rkhs_ref.core import inputs
-from rkhs_ref.core.arithmetic.arrays import FloatArray
-from rkhs_ref.core.arithmetic.basis import BALL, FINER_BALLS, FLOAT
+from rkhs_ref.core.arithmetic.arrays import FloatArray, Mask
+from rkhs_ref.core.arithmetic.ladder import Basis, climb
 from rkhs_ref.core.arithmetic.reals import R
 from rkhs_ref.core.errors import InputError
-from rkhs_ref.core.kernels.base import Kernel, require_part
+from rkhs_ref.core.kernels.base import Kernel, part_check
 from rkhs_ref.core.kernels.pairs import Pairs
+from rkhs_ref.core.parameters import parameter
+
+
+def _scales_check(_: str, value: object) -> tuple[float, ...]:
+    array = inputs.float_array("scales", value)
+    if array.ndim > 1 or array.size == 0:
+        raise InputError(f"scales has shape {array.shape}, but must list one number a feature")
+    inputs.require("scales", array, array > 0, "must be positive")
+    return tuple(array.ravel().tolist())
 
 
 @dataclass(frozen=True, init=False)
-class Rescaled(Kernel):
-    """k(x/scales, y/scales), with one scale for each feature or one for all. Nothing is rounded."""
+class Rescaled(Kernel, name="Rescaled", psd="proved"):
+    """k(x/scales, y/scales), with one scale for each feature or one for all. Nothing is rounded.
 
-    kernel: Kernel
-    scales: tuple[float, ...]
+    Other libraries call this automatic relevance determination. It is as smooth as k.
+    """
+
+    kernel: Kernel = parameter("kernel", part_check)
+    scales: tuple[float, ...] = parameter("scales", _scales_check)
 
     def __init__(self, kernel: Kernel, scales: ArrayLike) -> None:
-        require_part(kernel)
-        array = inputs.float_array("scales", scales)
-        if array.ndim > 1 or array.size == 0:
-            raise InputError(f"scales has shape {array.shape}, but must list one number a feature")
-        inputs.require("scales", array, array > 0, "must be positive")
-        vars(self).update(kernel=kernel, scales=tuple(array.ravel().tolist()))
-
-    @property
-    def parts(self) -> tuple[Kernel, ...]:
-        return (self.kernel,)
+        vars(self).update(kernel=kernel, scales=scales)
+        self.__post_init__()
 
     def formula(self, pairs: Pairs[R]) -> R:
         return self.kernel.formula(pairs.divided_by(self.scales))
-
-    def cost_in_arb(self, dimension: int) -> int:
-        return self.kernel.cost_in_arb(dimension) * (1 + len(set(self.scales)) // 3)
 
     def check_domain(self, name: str, X: FloatArray) -> None:
         if len(self.scales) not in (1, X.shape[1]):
@@ -53,17 +54,13 @@ class Rescaled(Kernel):
 
 
 @dataclass(frozen=True)
-class Normalized(Kernel):
-    """k(x, y)/√(k(x, x)·k(y, y)), for points with k(x, x) > 0."""
+class Normalized(Kernel, name="Normalized", psd="proved"):
+    """k(x, y)/√(k(x, x)·k(y, y)), for points with k(x, x) > 0.
 
-    kernel: Kernel
+    The cosine of the angle between two representers, or the correlation of a Gaussian process.
+    """
 
-    def __post_init__(self) -> None:
-        require_part(self.kernel)
-
-    @property
-    def parts(self) -> tuple[Kernel, ...]:
-        return (self.kernel,)
+    kernel: Kernel = parameter("kernel", part_check)
 
     def formula(self, pairs: Pairs[R]) -> R:
         return pairs.normalized(self.kernel.formula(pairs), self.kernel.formula)
@@ -71,11 +68,15 @@ class Normalized(Kernel):
     def check_domain(self, name: str, X: FloatArray) -> None:
         self.kernel.check_domain(name, X)
         doubtful = np.arange(len(X))
-        for basis in (FLOAT, BALL, FINER_BALLS[-1]):
+
+        def is_positive(basis: Basis) -> Mask:
             with basis.active() as reals:
                 diagonal = self.kernel.evaluate(Pairs(reals, X[doubtful]))
                 # The quotient shows the sign even of a number too small for a float.
-                doubtful = doubtful[~((diagonal / diagonal.abs()).interval().lower > 0)]
+                return (diagonal / diagonal.abs()).interval().lower > 0
+
+        for positive in climb(is_positive, len(X)):
+            doubtful = doubtful[~positive]
             if len(doubtful) == 0:
                 return
         row = doubtful[0]

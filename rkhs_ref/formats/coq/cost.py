@@ -6,7 +6,6 @@ bit lengths. The factors below are fitted to timings.
 
 import math
 from collections.abc import Iterable
-from dataclasses import fields
 from fractions import Fraction
 
 from rkhs_ref.core.arithmetic.exact import Bounds
@@ -73,7 +72,7 @@ def _length(values: Iterable[float | Fraction]) -> int:
 
 
 def _value_length(kernel: Kernel, dot_product_bits: int) -> int:
-    parameters = [getattr(kernel, field.name) for field in fields(kernel)]  # type: ignore[arg-type]
+    parameters = kernel.parameter_values().values()
     bits = sum(_value_length(part, dot_product_bits) for part in kernel.parts) or dot_product_bits
     bits += _length(value for value in parameters if isinstance(value, float))
     bits += _EXPONENTIAL_BITS * isinstance(kernel, Gaussian)

@@ -11,9 +11,11 @@ from dataclasses import replace
 from fractions import Fraction
 from pathlib import Path
 
-from rkhs_ref.core.arithmetic.basis import BALL, FINER_BALLS
 from rkhs_ref.core.arithmetic.exact import Bounds
+from rkhs_ref.core.arithmetic.ladder import BALL, Basis, climb
+from rkhs_ref.core.certify.far_targets import far_targets
 from rkhs_ref.core.certify.gap import certify_gap
+from rkhs_ref.core.certify.stored_bounds import BoundsDecision, decide_bounds
 from rkhs_ref.core.errors import InputError
 from rkhs_ref.core.kernels.pairs import Pairs
 from rkhs_ref.formats.certificate import Certificate
@@ -112,17 +114,19 @@ def _full_bits(stored: Certificate) -> int:
 
     Arb keeps its precision on tiny values and fixed point does not, so a tiny gap adds bits.
     """
-    (lower, upper), gap = stored.objective, stored.gap
-    enough = (
-        basis.bits
-        for basis in (BALL, *FINER_BALLS)
-        if (found := certify_gap(stored.problem, stored.coef, stored.intercept, basis))
-        and lower <= found.dual.lower
-        and found.primal.upper <= upper
-        and found.gap.upper <= gap
-    )
-    bits = next(enough, BALL.bits)
-    assert bits is not None
+
+    def decided(basis: Basis) -> BoundsDecision | None:
+        found = certify_gap(stored.problem, stored.coef, stored.intercept, basis)
+        return decide_bounds([found] if found else [], stored.objective, stored.gap)
+
+    decision = next(climb(decided, 0, "ball"), None)
+    if decision and not decision.holds and next(far_targets(stored.problem), None):
+        raise InputError(
+            "the certificate's bounds rest on moving far targets in, which Coq's checker does not "
+            "do; leave out the rows with fill values, or clip their targets"
+        )
+    bits = (decision and decision.found.basis.bits) or BALL.bits or 0
+    upper, gap = stored.objective.upper, stored.gap
     smallness = math.frexp(upper)[1] - math.frexp(gap)[1] if gap else 0
     return bits + _SPARE_BITS + max(smallness, 0)
 

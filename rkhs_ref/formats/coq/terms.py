@@ -4,7 +4,6 @@ Only integers and the fixed names below reach a term, so nothing from a file is 
 """
 
 from collections.abc import Iterable
-from dataclasses import fields
 from fractions import Fraction
 
 from rkhs_ref.core.arithmetic.exact import Bounds
@@ -15,7 +14,7 @@ from rkhs_ref.core.kernels.radial import Gaussian
 from rkhs_ref.core.losses import LOSSES, Loss
 from rkhs_ref.formats.certificate import Certificate
 
-# Each has a constructor in KernelChecker.v with the same name and the same fields.
+# Each has a constructor in KernelChecker.v with the same name and the same parameters.
 _KERNELS = (Linear, Polynomial, Gaussian, Sum, Product, Scaled, Power)
 
 
@@ -46,7 +45,7 @@ def knows_kernel(kernel: Kernel) -> bool:
 
 
 def constructed(value: Kernel | Loss) -> str:
-    """A loss or a known kernel: its constructor, applied to its fields."""
+    """A loss or a known kernel: its constructor, applied to its parameters."""
     if type(value) not in (*_KERNELS, *LOSSES):
         raise InputError(f"the Coq checker does not know {value!r}")
 
@@ -55,8 +54,8 @@ def constructed(value: Kernel | Loss) -> str:
             return constructed(field)
         return f"{field:d}%nat" if isinstance(field, int) else number(field)
 
-    arguments = [argument(getattr(value, field.name)) for field in fields(value)]  # type: ignore[arg-type]
-    return f"({' '.join([type(value).__name__, *arguments])})"
+    arguments = map(argument, value.parameter_values().values())
+    return f"({' '.join([str(value.saved_name), *arguments])})"
 
 
 def certificate(stored: Certificate, inputs: Iterable[str]) -> str:

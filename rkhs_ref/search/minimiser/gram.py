@@ -10,7 +10,7 @@ from scipy.linalg import blas
 
 from rkhs_ref.core.arithmetic.arrays import FloatArray, IndexArray, blocks, submatrix
 from rkhs_ref.core.kernels.base import Kernel
-from rkhs_ref.core.kernels.expansions import float_values
+from rkhs_ref.runtime.values import float_values
 
 # Rows are gathered into a buffer of about this many entries, which stays in the cache.
 _BUFFER = 2**15

@@ -16,7 +16,6 @@ from rkhs_ref.core.arithmetic.arrays import (
     distinct_rows,
     submatrix,
 )
-from rkhs_ref.core.arithmetic.basis import BasisName, weakest
 from rkhs_ref.core.arithmetic.exact import (
     Bounds,
     nearest_floats,
@@ -24,6 +23,7 @@ from rkhs_ref.core.arithmetic.exact import (
     over_common_denominator,
     rationals,
 )
+from rkhs_ref.core.arithmetic.ladder import BasisName, weakest
 from rkhs_ref.core.certify.psd_claim import PsdClaim
 from rkhs_ref.core.certify.psd_proofs import (
     coefficients_alternate,

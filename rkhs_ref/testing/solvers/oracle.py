@@ -8,13 +8,12 @@ from functools import cached_property
 import numpy as np
 
 from rkhs_ref.core.arithmetic.arrays import FloatArray
-from rkhs_ref.core.arithmetic.basis import BALL, FLOAT
 from rkhs_ref.core.arithmetic.exact import round_down, round_up
 from rkhs_ref.core.arithmetic.interval import Interval, text_below
+from rkhs_ref.core.arithmetic.ladder import BALL, FLOAT
 from rkhs_ref.core.arithmetic.rounding import above, below
 from rkhs_ref.core.certify import band
-from rkhs_ref.core.certify.excess import within_tolerance
-from rkhs_ref.core.certify.gap import enclose_objective
+from rkhs_ref.core.certify.excess import decide_excess, enclose_objective
 from rkhs_ref.core.kernels.pairs import Pairs
 from rkhs_ref.core.problem import Problem
 from rkhs_ref.oracle.judge import check_solution
@@ -107,8 +106,8 @@ class Oracle:
             observed["intercept"] += ", but the problem has none"
             return Refutation(1e12, 1.0, observed, [*lines, "assert intercept == 0"])
         quick = enclose_objective(problem, coef, intercept, FLOAT)
-        minimum = self.solution.certified.objective
-        if quick and within_tolerance(quick, minimum, self.rtol, self.atol) == "proved":
+        decision = quick and decide_excess(quick, self.solution.certified, self.rtol, self.atol)
+        if decision and decision.holds:
             return None
         verdict = check_solution(problem, coef, intercept, self.rtol, self.atol)
         if verdict.status != "refuted":

@@ -5,8 +5,8 @@ from typing import Any, Literal, TypeAlias
 
 import numpy as np
 
-from rkhs_ref.core.arithmetic.basis import BALL
 from rkhs_ref.core.arithmetic.interval import Interval
+from rkhs_ref.core.arithmetic.ladder import BALL
 from rkhs_ref.core.certify.gap import certify_gap
 from rkhs_ref.core.kernels.base import Kernel
 from rkhs_ref.core.problem import Problem

@@ -1,0 +1,30 @@
+"""Estimates of the work of a pass in Arb, which decide how far up the ladder a check may climb."""
+
+from rkhs_ref.core.arithmetic.arrays import distinct_rows
+from rkhs_ref.core.kernels.base import Kernel
+from rkhs_ref.core.kernels.coordinatewise import ChiSquared, Periodic
+from rkhs_ref.core.kernels.radial import Laplacian, Matern
+from rkhs_ref.core.kernels.transforms import Rescaled
+from rkhs_ref.core.problem import Problem
+
+
+def value_work(kernel: Kernel, dimension: int) -> int:
+    """How many of the Gaussian's values Arb computes in the time of one of these, as measured."""
+    match kernel:
+        case Periodic():
+            return 1 + 3 * dimension // 2
+        case ChiSquared():
+            return 1 + 2 * dimension // 3
+        case Laplacian():
+            return 1 + dimension // 6
+        case Matern():
+            return 2 if kernel.is_elementary else 7
+        case Rescaled():
+            return value_work(kernel.kernel, dimension) * (1 + len(set(kernel.scales)) // 3)
+    return max(1, sum(value_work(part, dimension) for part in kernel.parts))
+
+
+def pass_work(problem: Problem) -> int:
+    """The work of one pass over a triangle of the Gram matrix."""
+    points = len(distinct_rows(problem.X)[0])
+    return points**2 // 2 * value_work(problem.kernel, problem.X.shape[1])
