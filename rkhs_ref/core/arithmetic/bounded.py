@@ -13,6 +13,8 @@ from rkhs_ref.core.arithmetic.arrays import ExactArray, FloatArray, IndexArray, 
 from rkhs_ref.core.arithmetic.distances import Order, Scales, float_distances
 from rkhs_ref.core.arithmetic.exact import Bounds
 from rkhs_ref.core.arithmetic.floats import Floats
+from rkhs_ref.core.arithmetic.function_bounds import float_bounds
+from rkhs_ref.core.arithmetic.functions import RealFunction
 from rkhs_ref.core.arithmetic.interval import Interval
 from rkhs_ref.core.arithmetic.reals import Enclosure
 from rkhs_ref.core.arithmetic.rounding import (
@@ -140,6 +142,10 @@ class Bounded(Enclosure):
 
     def matern(self, nu: float) -> Self:
         return type(self)(*matern.in_floats(nu, self.mid, self.radius))
+
+    def apply(self, function: RealFunction, *parameters: Self) -> Self:
+        arguments = [(each.mid, each.radius) for each in (self, *parameters)]
+        return self.between(*float_bounds(function, arguments))
 
     def in_range(self) -> Self:
         # Near underflow TINY swamps the bound. Giving it up sends the caller on to Arb.

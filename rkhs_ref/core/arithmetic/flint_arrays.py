@@ -26,6 +26,7 @@ from rkhs_ref.core.arithmetic.exact import (
     to_fmpq,
     to_fraction,
 )
+from rkhs_ref.core.arithmetic.functions import RealFunction
 from rkhs_ref.core.arithmetic.interval import Interval
 from rkhs_ref.core.arithmetic.precision import precision
 from rkhs_ref.core.arithmetic.reals import Enclosure, NotRationalError
@@ -180,6 +181,9 @@ class Balls(_FlintArray):
     def matern(self, nu: float) -> Self:
         return self._map(partial(matern.in_arb, nu))
 
+    def apply(self, function: RealFunction, *parameters: Self) -> Self:
+        return self._map(function.enclosure, *parameters)
+
     def __reduce__(self) -> tuple[Any, ...]:
         """Balls do not pickle, so each travels between processes as its midpoint and radius."""
         ends = [
@@ -234,6 +238,9 @@ class Rationals(_FlintArray):
 
     def matern(self, nu: float) -> Self:
         raise NotRationalError("a Bessel function")
+
+    def apply(self, function: RealFunction, *parameters: Self) -> Self:
+        raise NotRationalError(function.name)
 
     def solve(self, vector: Self) -> Self:
         """One solution of self·x = vector, which must have one; the matrix may be singular."""

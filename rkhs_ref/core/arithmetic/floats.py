@@ -10,6 +10,7 @@ from rkhs_ref.core.arithmetic import matern
 from rkhs_ref.core.arithmetic.arrays import ExactArray, FloatArray, IndexArray
 from rkhs_ref.core.arithmetic.distances import Order, Scales, float_distances
 from rkhs_ref.core.arithmetic.exact import nearest_floats
+from rkhs_ref.core.arithmetic.functions import RealFunction
 from rkhs_ref.core.arithmetic.reals import Reals
 from rkhs_ref.core.arithmetic.rounding import SAFELY_NORMAL
 
@@ -88,6 +89,9 @@ class Floats(Reals):
 
     def matern(self, nu: float) -> Self:
         return type(self)(matern.in_floats(nu, self.values, 0.0)[0])
+
+    def apply(self, function: RealFunction, *parameters: Self) -> Self:
+        return type(self)(function.in_floats(self.values, *(each.values for each in parameters)))
 
     def in_range(self) -> Self:
         kept = np.isfinite(self.values) & (np.abs(self.values) >= SAFELY_NORMAL)

@@ -7,6 +7,7 @@ from typing import Any, Self, TypeVar
 from rkhs_ref.core.arithmetic.arrays import ExactArray, FloatArray, IndexArray, Mask
 from rkhs_ref.core.arithmetic.distances import Order, Scales
 from rkhs_ref.core.arithmetic.exact import Bounds
+from rkhs_ref.core.arithmetic.functions import RealFunction
 from rkhs_ref.core.arithmetic.interval import Interval
 
 
@@ -73,6 +74,10 @@ class Reals(ABC):
     @abstractmethod
     def matern(self, nu: float) -> Self:
         """2·(z/2)^ν·K_ν(z)/Γ(ν) with z = √(2νx), for x > 0."""
+
+    @abstractmethod
+    def apply(self, function: RealFunction, *parameters: Self) -> Self:
+        """function(x, *parameters), wherever that is defined."""
 
     def in_range(self) -> Self:
         """The same numbers, which are not 0. Floats that over- or underflowed become unknown.

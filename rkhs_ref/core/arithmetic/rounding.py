@@ -1,7 +1,7 @@
 """The model of float64 that every bound on the float basis comes from.
 
 Assumed: IEEE 754 with rounding to nearest and gradual underflow; BLAS and NumPy add the terms of a
-sum in some order, with or without fused multiply-add; NumPy's exp, log1p and sin are within
+sum in some order, with or without fused multiply-add; NumPy's elementary functions are within
 ELEMENTARY_ULPS; fmod is exact; SciPy's cdist subtracts before it squares. Lemma numbers are from
 Higham, Accuracy and Stability of Numerical Algorithms.
 """
