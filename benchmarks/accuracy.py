@@ -1,4 +1,4 @@
-"""Cross-validated mean absolute error on the wines, beside SVR and the constant median.
+"""Error on held-out rows of real tables: the estimator's defaults beside a tuned SVR.
 
 Usage: python benchmarks/accuracy.py FOLDER, where FOLDER holds winequality-{red,white}.csv.
 """
@@ -10,63 +10,99 @@ from typing import Any
 
 import numpy as np
 from samples import Sample, wines
+from sklearn.compose import TransformedTargetRegressor
+from sklearn.datasets import load_diabetes
 from sklearn.dummy import DummyRegressor
-from sklearn.model_selection import GridSearchCV, GroupKFold, KFold
-from sklearn.pipeline import Pipeline
+from sklearn.model_selection import GridSearchCV, GroupKFold
+from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 from sklearn.svm import SVR
+from statsmodels import datasets
 
-from rkhs_ref.core.arithmetic.arrays import distinct_rows
-from rkhs_ref.estimator import KernelRegressor, OrdinalRegressor
+from rkhs_ref.core.arithmetic.arrays import FloatArray, distinct_rows
+from rkhs_ref.estimator import KernelRegressor
 
-# C = 1/(2λn) makes these about the same range, and SVR's default gamma is the default kernel's.
-LAMS = {"model__lam": [1e-2, 1e-3, 1e-4, 1e-5]}
+# The data sets that statsmodels bundles, each with its target.
+TARGETS = {
+    "anes96": "PID",
+    "engel": "foodexp",
+    "grunfeld": "invest",
+    "star98": "PERSPENK",
+    "sunspots": "SUNACTIVITY",
+    "fair": "yrs_married",
+}
+MAX_ROWS = 1500
+
+
+def tables(wine_folder: Path) -> list[Sample]:
+    samples = [
+        *wines(wine_folder),
+        Sample("diabetes", *load_diabetes(return_X_y=True, scaled=False)),
+    ]
+    for name, target in TARGETS.items():
+        frame = getattr(datasets, name).load_pandas().data.select_dtypes("number")
+        frame = frame.sample(min(MAX_ROWS, len(frame)), random_state=0).astype(float)
+        samples.append(
+            Sample(name, frame.drop(columns=target).to_numpy(), frame[target].to_numpy())
+        )
+    return samples
+
+
+def tuned_svr(X: FloatArray, y: FloatArray) -> Any:
+    """On standardised features and targets, with C and γ from a grid of 16 by three folds."""
+    model = TransformedTargetRegressor(
+        make_pipeline(StandardScaler(), SVR()), transformer=StandardScaler()
+    )
+    grid = {
+        "regressor__svr__C": [0.1, 1, 10, 100],
+        "regressor__svr__gamma": np.array([0.01, 0.1, 1, 10]) / X.shape[1],
+    }
+    inner = GroupKFold(3, shuffle=True, random_state=0)
+    search = GridSearchCV(model, grid, scoring="neg_mean_absolute_error", cv=inner)
+    return search.fit(X, y, groups=distinct_rows(X)[1])
+
+
 MODELS = {
-    "constant median": (DummyRegressor(strategy="median"), {}),
-    "SVR": (SVR(), {"model__C": [0.03, 0.3, 3, 30]}),
-    "KernelRegressor": (KernelRegressor(intercept=True), LAMS),
-    "OrdinalRegressor": (OrdinalRegressor(), LAMS),
+    "Constant median": lambda X, y: DummyRegressor(strategy="median").fit(X, y),
+    "Tuned `SVR`": tuned_svr,
+    "`KernelRegressor()`": lambda X, y: KernelRegressor().fit(X, y),
 }
 
 
-def fold_errors(sample: Sample, model: Any, grid: dict[str, Any], grouped: bool) -> Any:
-    """For each of five folds, the error as predicted and after rounding; tuned on three inside."""
+def held_out_errors(sample: Sample, fit: Any) -> FloatArray:
+    """Each row's absolute error, from five folds in which equal rows stay together."""
     _, X, y = sample
-    groups = distinct_rows(X)[1] if grouped else None
-    splitter = GroupKFold if grouped else KFold
-    search = GridSearchCV(
-        Pipeline([("scale", StandardScaler()), ("model", model)]),
-        grid,
-        scoring="neg_mean_absolute_error",
-        cv=splitter(3, shuffle=True, random_state=0),
-        error_score="raise",
-    )
-    errors = []
-    for train, test in splitter(5, shuffle=True, random_state=0).split(X, y, groups):
-        search.fit(X[train], y[train], **({} if groups is None else {"groups": groups[train]}))
-        predicted = search.predict(X[test])
-        errors.append(np.abs([predicted, np.round(predicted)] - y[test]).mean(axis=1))
-    return np.array(errors)
+    errors = np.empty(len(y))
+    for train, test in GroupKFold(5, shuffle=True, random_state=0).split(X, y, distinct_rows(X)[1]):
+        errors[test] = np.abs(fit(X[train], y[train]).predict(X[test]) - y[test])
+    return errors
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("folder", type=Path)
-    parser.add_argument(
-        "--split-repeats", action="store_true", help="let equal rows fall in different folds"
-    )
+    parser.add_argument("--skip", action="append", default=[], metavar="TABLE")
     arguments = parser.parse_args()
-    print("| Data | Model | Error | Error after rounding | CPU seconds |\n|---|---|---|---|---|")
-    for sample in wines(arguments.folder):
-        for name, (model, grid) in MODELS.items():
+    print("| Table | Rows |", " | ".join(MODELS), "| Difference, % | CPU seconds |")
+    print("|---" * (len(MODELS) + 4) + "|")
+    for sample in tables(arguments.folder):
+        if sample.name in arguments.skip:
+            continue
+        errors, seconds = [], []
+        for fit in MODELS.values():
             start = time.process_time()
-            errors = fold_errors(sample, model, grid, not arguments.split_repeats)
-            means, margins = errors.mean(axis=0), errors.std(axis=0, ddof=1) / len(errors) ** 0.5
-            cells = [
-                f"{mean:.3f} ± {margin:.3f}" for mean, margin in zip(means, margins, strict=True)
-            ]
-            seconds = f"{time.process_time() - start:.0f}"
-            print("|", " | ".join([sample.name, name, *cells, seconds]), "|", flush=True)
+            errors.append(held_out_errors(sample, fit))
+            seconds.append(time.process_time() - start)
+        _, theirs, ours = errors
+        excess = 100 * (ours - theirs) / theirs.mean()
+        cells = [
+            sample.name,
+            str(len(sample.y)),
+            *(f"{each.mean():#.3g}" for each in errors),
+            f"{excess.mean():+.1f} ± {excess.std(ddof=1) / len(excess) ** 0.5:.1f}",
+            f"{seconds[1]:.0f}, {seconds[2]:.0f}",
+        ]
+        print("|", " | ".join(cells), "|", flush=True)
 
 
 if __name__ == "__main__":

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from rkhs_ref.core import inputs
+from rkhs_ref.core import frames, inputs
 from rkhs_ref.core.arithmetic.arrays import ExactArray, FloatArray
 from rkhs_ref.core.arithmetic.exact import rationals, to_fraction
 from rkhs_ref.core.errors import InputError
@@ -33,6 +33,7 @@ def mean_absolute_error(
     y: ArrayLike, prediction: ArrayLike, weights: ArrayLike | None = None
 ) -> float:
     """Σ wᵢ|yᵢ − predictionᵢ| / Σ wᵢ."""
+    frames.require_rows(y=y, prediction=prediction, weights=weights)
     n = len(inputs.points("y", y))
     errors = np.abs(inputs.vector("y", y, n) - inputs.vector("prediction", prediction, n))
     shares = inputs.weights(weights, n)
@@ -48,6 +49,7 @@ class FiniteDistribution:
     """
 
     _probability: ExactArray
+    _row_labels: frames.Labels
 
     def __init__(self, mass: ArrayLike) -> None:
         table = inputs.exact_array("mass", mass)
@@ -60,7 +62,9 @@ class FiniteDistribution:
         exact = rationals(table)
         if exact.sum() == 0:
             raise InputError("mass is 0 everywhere, but must have a positive total")
-        vars(self).update(_probability=exact / exact.sum(keepdims=True))
+        vars(self).update(
+            _probability=exact / exact.sum(keepdims=True), _row_labels=frames.row_labels(mass)
+        )
 
     @property
     def max_level(self) -> int:
@@ -73,6 +77,7 @@ class FiniteDistribution:
 
     def risk(self, prediction: ArrayLike) -> Fraction:
         """R(f) = E|Y − f(X)|."""
+        frames.require_rows(self._row_labels, prediction=prediction)
         values = inputs.exact_array("prediction", prediction)
         inputs.require_length("prediction", values, len(self._probability))
         levels: NDArray[Any] = np.arange(self.max_level + 1).astype(object)

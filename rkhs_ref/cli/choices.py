@@ -6,6 +6,7 @@ from collections.abc import Mapping, Sequence
 from typing import TypeVar
 
 from rkhs_ref.core.errors import InputError
+from rkhs_ref.core.losses import Loss
 from rkhs_ref.core.parameters import Parametrised
 
 Kind = TypeVar("Kind", bound=Parametrised)
@@ -56,8 +57,11 @@ def chosen(
 ) -> Kind:
     """The chosen object. `defaults` replace the class's own, for parameters that have units."""
     (kind,) = (kind for kind in kinds if option_name(kind) == getattr(arguments, option))
-    lengths = [each.name for each in kind.declared_parameters() if each.is_length]
-    usable = {name: value for name, value in defaults.items() if name in lengths}
+    # A kernel's parameter may share the name of a length, and yet have no unit.
+    with_units = [
+        each.name for each in kind.declared_parameters() if each.is_length or issubclass(kind, Loss)
+    ]
+    usable = {name: value for name, value in defaults.items() if name in with_units}
     return kind.from_parameters(usable | given_parameters(arguments, option, kinds))
 
 

@@ -9,14 +9,14 @@ import pkgutil
 import sys
 import traceback
 from collections.abc import Sequence
-from typing import Any, NoReturn
+from typing import NoReturn, TextIO
 
 from rkhs_ref.cli import commands
 from rkhs_ref.cli.outcome import EXIT_STATUS, Outcome
 from rkhs_ref.core.errors import InputError
 from rkhs_ref.version import __version__
 
-_EPILOG = "Exit status: 0 proved or passed, 1 refuted or failed, 2 bad input, 3 undecided."
+_EPILOG = "Exit status: 0 proved or passed, 1 refuted or failed, 2 an error, 3 undecided."
 _CRASHED, _INTERRUPTED = 70, 130
 
 
@@ -39,28 +39,42 @@ def main(argv: Sequence[str] | None = None) -> int:
     except MemoryError:
         outcome = _error("the input needs more memory than this machine has")
     except KeyboardInterrupt:
-        print("rkhs-ref: interrupted", file=sys.stderr)
-        return _INTERRUPTED
+        return _report("", "rkhs-ref: interrupted", _INTERRUPTED)
     except Exception:
         # Python's own status for a crash is 1, which a script would read as "refuted".
-        traceback.print_exc()
-        print("rkhs-ref: this is a fault in rkhs-ref, and no verdict", file=sys.stderr)
-        return _CRASHED
+        apology = "rkhs-ref: this is a fault in rkhs-ref, and no verdict"
+        return _report("", traceback.format_exc() + apology, _CRASHED)
     text = outcome.text
     if "--json" in words:
         text = json.dumps(_finite({"status": outcome.status, **outcome.fields}))
-    try:
-        if text:
-            print(text, flush=True)
-    except BrokenPipeError:
-        # The reader has left; without this, Python reports the pipe again as it exits.
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-    return EXIT_STATUS[outcome.status]
+    return _report(text, outcome.aside, EXIT_STATUS[outcome.status])
 
 
 def _error(message: str) -> Outcome:
-    print(f"rkhs-ref: error: {message}", file=sys.stderr)
-    return Outcome("error", "", {"error": message})
+    return Outcome("error", "", {"error": message}, f"rkhs-ref: error: {message}")
+
+
+def _report(text: str, aside: str, status: int) -> int:
+    """Print both, and return the exit status, which is no verdict's if either was lost."""
+    lost = _write(sys.stderr, aside)
+    if cause := _write(sys.stdout, text):
+        _write(sys.stderr, f"rkhs-ref: error: cannot write standard output: {cause}")
+    return EXIT_STATUS["error"] if (lost or cause) and status in EXIT_STATUS.values() else status
+
+
+def _write(stream: TextIO | None, text: str) -> str | None:
+    """Why `text` could not be written, if it could not. A reader that has left is no failure."""
+    if not text:
+        return None
+    if stream is None:
+        return "it is closed"
+    try:
+        print(text, file=stream, flush=True)
+    except OSError as error:
+        # Without this, Python fails on the stream again as it exits.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())
+        return None if isinstance(error, BrokenPipeError) else error.strerror or str(error)
+    return None
 
 
 def _parser() -> argparse.ArgumentParser:
@@ -90,7 +104,7 @@ def _parser() -> argparse.ArgumentParser:
     return parser
 
 
-def _finite(value: Any) -> Any:
+def _finite(value: object) -> object:
     """JSON has no infinity, so a bound that is not finite becomes null."""
     if isinstance(value, dict):
         return {key: _finite(item) for key, item in value.items()}

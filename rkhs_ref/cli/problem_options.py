@@ -1,27 +1,32 @@
 """The options that turn a table into a problem, shared by `fit` and `check-solution`."""
 
 import argparse
+import csv
 import math
 import re
-from itertools import compress
+from collections.abc import Mapping
 from typing import NamedTuple
 
 import numpy as np
 
 from rkhs_ref.cli.choices import add_choice, chosen, given_parameters
-from rkhs_ref.core.arithmetic.arrays import FloatArray, Mask, distinct_rows
+from rkhs_ref.cli.file_options import add_dialect_options, add_drop_missing_option
+from rkhs_ref.cli.sample import Sample
+from rkhs_ref.core.arithmetic.arrays import distinct_rows
 from rkhs_ref.core.errors import InputError
 from rkhs_ref.core.kernels.base import Kernel
 from rkhs_ref.core.kernels.catalogue import FAMILIES
-from rkhs_ref.core.losses import LOSSES, Hinge
+from rkhs_ref.core.losses import LOSSES
 from rkhs_ref.core.problem import Problem
-from rkhs_ref.formats.tables.cells import DELIMITERS, TextColumnError, counts_up
-from rkhs_ref.formats.tables.columns import Columns, spread, varying
-from rkhs_ref.formats.tables.tables import Table, listed, read_table
+from rkhs_ref.formats.tables.columns import Columns
+from rkhs_ref.formats.tables.scaling import spread, varying
+from rkhs_ref.formats.tables.tables import first_repeated, listed
 from rkhs_ref.oracle.precomputed import Precomputed
 from rkhs_ref.oracle.workspace import DEFAULT_MEMORY
 
 DEFAULT_LAM = 1e-3
+# Each kernel's width, as a multiple of the data's spread. Wendland's is where it reaches 0.
+_WIDTHS = {"sigma": 1, "length_scale": 1, "radius": 3}
 _SIZE = re.compile(r"(\d{1,20}(?:\.\d+)?(?:e\+?\d\d?)?) ?([kmgt]?)b?", re.IGNORECASE)
 _LEAST_MEMORY = 1e6
 # A fit of this size takes a quarter of an hour or more.
@@ -30,33 +35,34 @@ _MAX_ROWS = 200_000
 
 class Posed(NamedTuple):
     problem: Problem
+    # None for a precomputed kernel.
     columns: Columns | None
+    # A typical distance between the problem's points, and the kernel's default width.
+    spread: float
     memory: float
     notes: list[str]
 
 
-def add_delimiter_option(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument(
-        "--delimiter",
-        type=lambda text: DELIMITERS.get(text.lower(), text),
-        choices=DELIMITERS.values(),
-        metavar="NAME",
-        help=f"between cells: {', '.join(DELIMITERS)} (default: found from the file)",
-    )
-
-
-def add_problem_options(parser: argparse.ArgumentParser, rtol: float) -> None:
+def add_problem_options(parser: argparse.ArgumentParser, rtol: float, switches: str) -> None:
+    """`switches` says whether --standardize and --intercept are "on" or "off" by default."""
     parser.add_argument("file", metavar="FILE", help="delimited text with a header, or .npy")
-    add_delimiter_option(parser)
     parser.add_argument("--target", required=True, metavar="COLUMN", help="the column to predict")
+    parser.add_argument(
+        "--levels", type=_words, metavar="LOW,…,HIGH", help="the target's words, in order"
+    )
     parser.add_argument("--weights", metavar="COLUMN", help="a column of sample weights")
-    parser.add_argument(
-        "--drop", action="append", default=[], metavar="COLUMN", help="not a feature; repeatable"
-    )
-    parser.add_argument(
-        "--standardize", action="store_true", help="give each feature mean 0 and variance 1"
-    )
-    parser.add_argument("--intercept", action="store_true", help="add an unpenalised constant")
+    for option, meaning in (("--drop", "not a feature"), ("--factor", "a column of categories")):
+        parser.add_argument(
+            option, action="append", default=[], metavar="COLUMN", help=f"{meaning}; repeatable"
+        )
+    add_drop_missing_option(parser)
+    for option, meaning in (
+        ("--standardize", "give each numeric feature mean 0 and variance 1"),
+        ("--intercept", "add an unpenalised constant"),
+    ):
+        parser.add_argument(
+            option, action=argparse.BooleanOptionalAction, help=f"{meaning} (default: {switches})"
+        )
     parser.add_argument("--rtol", type=float, default=rtol, help="default: %(default)s")
     parser.add_argument("--atol", type=float, help="default: the problem's rounding floor")
     parser.add_argument(
@@ -66,54 +72,52 @@ def add_problem_options(parser: argparse.ArgumentParser, rtol: float) -> None:
         help=f"for the Gram matrix, as in 8GB; past it, kernel values are computed again as needed "
         f"(default: {DEFAULT_MEMORY / 1e9:g}GB)",
     )
+    add_dialect_options(parser)
     add_choice(parser, "kernel", FAMILIES, "precomputed")
     add_choice(parser, "loss", LOSSES)
 
 
-def pose(arguments: argparse.Namespace, lam: float) -> Posed:
-    table = read_table(arguments.file, arguments.target, arguments.delimiter)
-    notes = list(table.notes)
-    target = table.find(arguments.target)
-    weighting = [] if arguments.weights is None else [table.find(arguments.weights)]
-    features = _features(table, [target, *weighting, *map(table.find, arguments.drop)], notes)
-    try:
-        values = table.values([*features, target, *weighting])
-    except TextColumnError as error:
-        hint = f". To leave it out, add --drop {error.column}"
-        raise InputError(f"{error}{hint * (error.column in map(repr, features))}") from None
-    X, y = values[:, : len(features)], values[:, len(features)]
-    weights = values[:, -1] if weighting else np.ones(len(y))
-    for name in weighting:
-        _require(table, name, weights >= 0, "a weight must not be negative")
-        _require(table, name, np.asarray(weights.any()), "at least one weight must be positive")
-    loss = chosen(arguments, "loss", LOSSES, {})
-    if isinstance(loss, Hinge):
-        _require(table, target, np.abs(y) == 1, "must be 1 or -1 for the hinge loss")
+def pose(
+    sample: Sample, arguments: argparse.Namespace, lam: float, loss_defaults: Mapping[str, float]
+) -> Posed:
+    X, y, weights, columns, notes = sample
     if arguments.memory is None:
-        _refuse_if_large(table, values[:, : len(features) + 1])
-
-    columns: Columns | None = None
-    kernel: Kernel
-    if arguments.kernel == "precomputed":
+        _refuse_if_large(arguments.file, sample)
+    width, precomputed = 1.0, arguments.kernel == "precomputed"
+    if precomputed:
         given_parameters(arguments, "kernel", FAMILIES)
         if arguments.standardize:
             raise InputError("--standardize is for features, not for --kernel precomputed")
-        kernel = Precomputed(X)
-        X = kernel.rows
+        gram = Precomputed(X)
+        kernel: Kernel = gram
+        X = gram.rows
     else:
-        varies = varying(X, weights)
         if arguments.standardize:
-            columns = Columns.standardizing(target, features, X, weights)
-            width = math.sqrt(varies.sum()) or 1.0
-            if constant := list(compress(features, ~varies)):
-                notes.append(f"the columns {listed(constant)} are constant, and are only centred")
+            varies, numeric = varying(X, weights), columns.numeric
+            if constant := np.array(columns.sources)[numeric & ~varies].tolist():
+                notes = [
+                    *notes,
+                    f"the columns {listed(constant)} are constant, and are only centred",
+                ]
+            columns = columns.standardizing(X, weights)
+            # Each numeric feature's variance is now 1 but for rounding, which must not show in σ.
+            width = math.sqrt((numeric & varies).sum())
+            if (~numeric & varies).any():
+                width = math.hypot(width, spread(X[:, ~numeric], weights))
         else:
-            columns, width = Columns.unchanged(target, features), spread(X, weights)
-        lengths = {"sigma": width, "length_scale": width, "radius": 3 * width}
-        kernel = chosen(arguments, "kernel", FAMILIES, lengths)
-        X = columns.apply(X)
-    problem = Problem(kernel, X, y, lam, loss, arguments.intercept, weights)
-    return Posed(problem, columns, arguments.memory or DEFAULT_MEMORY, notes)
+            width = spread(X, weights)
+        width = width or 1.0
+        kernel, X = kernel_of_width(arguments, width), columns.apply(X)
+    loss = chosen(arguments, "loss", LOSSES, loss_defaults)
+    problem = Problem(kernel, X, y, lam, loss, bool(arguments.intercept), weights)
+    memory = arguments.memory or DEFAULT_MEMORY
+    return Posed(problem, None if precomputed else columns, width, memory, notes)
+
+
+def kernel_of_width(arguments: argparse.Namespace, width: float) -> Kernel:
+    """The chosen kernel, at this width unless it has none or the command line gives one."""
+    lengths = {name: multiple * width for name, multiple in _WIDTHS.items()}
+    return chosen(arguments, "kernel", FAMILIES, lengths)
 
 
 def describe(problem: Problem) -> dict[str, object]:
@@ -126,38 +130,24 @@ def describe(problem: Problem) -> dict[str, object]:
     }
 
 
-def _features(table: Table, unused: list[str], notes: list[str]) -> list[str]:
-    features = [name for name in table.names if name not in unused]
-    for name in [name for name in table.unnamed if name in features]:
-        cells = table.cells(name)
-        if any(cells) and not (counts_up(cells, 0) or counts_up(cells, 1)):
-            raise InputError(
-                f"{table.path}, column {name[1:]} has no name. Give it one, or if it only labels "
-                f"the rows, add --drop {name!r}"
-            )
-        features.remove(name)
-        kind = "only numbers the rows" if any(cells) else "is empty"
-        notes.append(f"{table.path}: column {name[1:]} has no name and {kind}, so it was left out")
-    if not features:
-        raise InputError(f"{table.path} has no column left to predict {unused[0]!r} from")
-    return features
-
-
-def _require(table: Table, name: str, holds: Mask, rule: str) -> None:
-    if not holds.all():
-        at = int(np.argmin(holds))
+def _refuse_if_large(path: str, sample: Sample) -> None:
+    if len(sample.y) <= _MAX_ROWS:
+        return
+    if (distinct := len(distinct_rows(np.c_[sample.X, sample.y])[0])) > _MAX_ROWS:
         raise InputError(
-            f"{table.path}, row {table.lines[at]}, column {name!r} is {table.cells(name)[at]}, "
-            f"but {rule}"
-        )
-
-
-def _refuse_if_large(table: Table, rows: FloatArray) -> None:
-    if len(rows) > _MAX_ROWS and (distinct := len(distinct_rows(rows)[0])) > _MAX_ROWS:
-        raise InputError(
-            f"{table.path} has {distinct} distinct rows, but the default allows {_MAX_ROWS}, as "
+            f"{path} has {distinct} distinct rows, but the default allows {_MAX_ROWS}, as "
             "time grows with their square. Use fewer rows, or give --memory to go ahead"
         )
+
+
+def _words(text: str) -> list[str]:
+    (cells,) = csv.reader([" ".join(text.splitlines())], skipinitialspace=True)
+    words = [cell.strip() for cell in cells]
+    if len(words) < 2 or not all(words) or first_repeated(words):
+        raise argparse.ArgumentTypeError(
+            f"{text!r} must list two or more levels, each once, as in Low,Medium,High"
+        )
+    return words
 
 
 def _bytes(text: str) -> float:

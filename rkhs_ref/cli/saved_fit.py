@@ -18,6 +18,8 @@ from rkhs_ref.search.work import pass_work
 
 # Targets are ratings if they are whole or half numbers, and no more than 0 … 100 would give.
 _MAX_LEVELS = 101
+# Past this, the midpoint of two levels may be no float.
+_LARGEST_LEVEL = 2**51
 # The band is found for this many rows at a time, which keeps Arb in reach if floats overflow.
 _STEP = 5000
 
@@ -30,10 +32,11 @@ class SavedFit:
     def predict(self, Z: FloatArray) -> FloatArray:
         return self._function(self._problem.kernel.points("the features", Z)) + self._intercept
 
-    def nearest_levels(self, prediction: FloatArray) -> NDArray[Any] | None:
-        """The nearest of the fitted targets, with ties going up; None if they are not ratings."""
-        levels = np.unique(self._problem.y[self._problem.weights > 0])
-        if len(levels) > _MAX_LEVELS or np.abs(levels).max() > 2**51 or (levels % 0.5).any():
+    def nearest_levels(self, prediction: FloatArray, stated: list[float]) -> NDArray[Any] | None:
+        """The nearest stated level, or else fitted target if those are ratings. Ties go up."""
+        levels = np.unique(stated or self._problem.y[self._problem.weights > 0])
+        many = not stated and len(levels) > _MAX_LEVELS
+        if many or np.abs(levels).max() > _LARGEST_LEVEL or (levels % 0.5).any():
             return None
         nearest = levels[np.searchsorted((levels[:-1] + levels[1:]) / 2, prediction, "right")]
         return nearest if (levels % 1).any() else nearest.astype(np.int64)

@@ -23,8 +23,11 @@ def row_labels(value: object) -> Labels:
 
 
 def require_columns(name: str, value: object, expected: Labels) -> None:
-    """`value` has the `expected` columns in their order, unless one side has no names."""
-    found = column_labels(value)
+    """A frame has the `expected` columns in their order, unless one side has no names."""
+    require_column_labels(name, column_labels(value), expected)
+
+
+def require_column_labels(name: str, found: Labels, expected: Labels) -> None:
     if found is None or expected is None or _texts(found) == _texts(expected):
         return
     # A frame made from an array has the columns 0, 1, …, which name nothing.
@@ -38,7 +41,7 @@ def require_columns(name: str, value: object, expected: Labels) -> None:
 
 def require_rows(expected: Labels = None, /, **values: object) -> None:
     """The values that have an index have the same one, which is `expected` if that is given."""
-    owner = "the problem"
+    owner = "the data"
     for name, value in values.items():
         if (found := row_labels(value)) is None:
             continue
@@ -55,9 +58,9 @@ def require_rows(expected: Labels = None, /, **values: object) -> None:
                 )
 
 
-def require_square_order(name: str, matrix: object) -> None:
+def require_one_order(name: str, index: Labels, header: Labels) -> None:
     """If a matrix's rows and columns have the same labels, they have them in the same order."""
-    rows, columns = _texts(row_labels(matrix) or ()), _texts(column_labels(matrix) or ())
+    rows, columns = _texts(index or ()), _texts(header or ())
     if rows != columns and sorted(rows) == sorted(columns):
         raise InputError(
             f"{name} has the rows {shown(rows)} and the columns {shown(columns)}, but must have "

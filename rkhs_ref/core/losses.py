@@ -11,7 +11,7 @@ from typing import Generic
 import numpy as np
 from numpy.typing import ArrayLike
 
-from rkhs_ref.core import inputs
+from rkhs_ref.core import frames, inputs
 from rkhs_ref.core.arithmetic.arrays import FloatArray
 from rkhs_ref.core.arithmetic.floats import Floats
 from rkhs_ref.core.arithmetic.ladder import Basis, climb
@@ -109,6 +109,7 @@ class Loss(Parametrised, ABC):
 
     def __call__(self, y: ArrayLike, prediction: ArrayLike) -> FloatArray:
         """The loss of each prediction, in floats."""
+        frames.require_rows(y=y, prediction=prediction)
         targets, predicted = (
             inputs.float_array("y", y),
             inputs.float_array("prediction", prediction),

@@ -7,7 +7,7 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import ArrayLike
 
-from rkhs_ref.core import inputs
+from rkhs_ref.core import frames, inputs
 from rkhs_ref.core.arithmetic.arrays import FloatArray, read_only
 from rkhs_ref.core.arithmetic.floats import Floats
 from rkhs_ref.core.errors import InputError
@@ -39,6 +39,9 @@ class Problem(inputs.ReadOnlyArrays):
     loss: Loss
     intercept: bool
     weights: FloatArray
+    # The labels of the data, if they came in a data frame.
+    row_labels: frames.Labels
+    column_labels: frames.Labels
 
     def __init__(
         self,
@@ -52,6 +55,7 @@ class Problem(inputs.ReadOnlyArrays):
     ) -> None:
         inputs.instance("kernel", kernel, Kernel, "Gaussian(sigma=1.0) or Precomputed(K)")
         inputs.instance("loss", loss, Loss, "Absolute()")
+        frames.require_rows(X=X, y=y, weights=weights)
         points = kernel.points("X", X)
         targets = inputs.vector("y", y, len(points))
         loss.check_targets(targets)
@@ -64,6 +68,8 @@ class Problem(inputs.ReadOnlyArrays):
             loss=loss,
             intercept=inputs.flag("intercept", intercept),
             weights=inputs.weights(weights, len(points)),
+            row_labels=frames.row_labels(X) or frames.row_labels(y),
+            column_labels=frames.column_labels(X),
         )
 
     def with_lam(self, lam: float) -> "Problem":
@@ -72,6 +78,7 @@ class Problem(inputs.ReadOnlyArrays):
 
     def with_targets(self, y: ArrayLike) -> "Problem":
         """The same problem for other targets."""
+        frames.require_rows(self.row_labels, y=y)
         targets = inputs.vector("y", y, len(self.y))
         self.loss.check_targets(targets)
         self.loss.check_hypotheses(targets)

@@ -1,7 +1,9 @@
 """What both estimators share: the one subclass of scikit-learn's untyped classes."""
 
 import warnings
-from typing import Any, Self
+from collections.abc import Callable
+from functools import partial
+from typing import Any, Literal, Self
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -9,17 +11,20 @@ from sklearn.base import BaseEstimator, RegressorMixin
 from sklearn.exceptions import ConvergenceWarning
 from sklearn.utils.validation import check_array, check_is_fitted, validate_data
 
-from rkhs_ref.core import inputs
+from rkhs_ref.core import frames, inputs
 from rkhs_ref.core.arithmetic.arrays import FloatArray
 from rkhs_ref.core.arithmetic.interval import Interval
 from rkhs_ref.core.errors import InputError
 from rkhs_ref.core.kernels.base import Kernel
 from rkhs_ref.core.kernels.radial import Gaussian
+from rkhs_ref.core.kernels.transforms import Rescaled
 from rkhs_ref.core.losses import Absolute, Loss
 from rkhs_ref.core.problem import Problem
 from rkhs_ref.estimator.parameters import nested_parameters, split, with_parameters
 from rkhs_ref.formats.certificate import Certificate
-from rkhs_ref.formats.tables.columns import spread
+from rkhs_ref.formats.tables.scaling import moments, varying
+from rkhs_ref.oracle.cross_validation import CrossValidation, cross_validate
+from rkhs_ref.oracle.selection import DEFAULT_MAX_ROWS, select
 from rkhs_ref.oracle.solution import NotConvergedError, Solution
 from rkhs_ref.oracle.solver import solve
 
@@ -29,7 +34,7 @@ _IMMUTABLE = {"kernel": Gaussian(), "loss": Absolute()}
 
 class CertifiedEstimator(RegressorMixin, BaseEstimator):  # type: ignore[misc]
     kernel: Kernel | None
-    lam: float
+    lam: float | Literal["cv"]
     intercept: bool
     rtol: float
     atol: float | None
@@ -38,6 +43,8 @@ class CertifiedEstimator(RegressorMixin, BaseEstimator):  # type: ignore[misc]
     solution_: Solution
     certificate_: Certificate
     kernel_: Kernel
+    lam_: float
+    cross_validation_: CrossValidation | None
     dual_coef_: FloatArray
     intercept_: float
 
@@ -71,28 +78,55 @@ class CertifiedEstimator(RegressorMixin, BaseEstimator):  # type: ignore[misc]
 
     def _points(self, X: ArrayLike) -> FloatArray:
         check_is_fitted(self, "solution_")
-        return np.asarray(validate_data(self, X, reset=False, dtype=np.float64))
+        points = validate_data(self, X, reset=False, dtype=np.float64)
+        # scikit-learn compares only names that are strings.
+        frames.require_columns("X", X, self._column_labels)
+        return np.asarray(points)
 
-    def _solve(self, X: Any, y: Any, sample_weight: ArrayLike | None, loss: Loss) -> None:
-        X, y = validate_data(self, X, y, dtype=np.float64, y_numeric=True)
-        weights = checked_weights(sample_weight, len(X))
-        kernel = Gaussian(spread(X, weights)) if self.kernel is None else self.kernel
-        problem = Problem(kernel, X, y, self.lam, loss, self.intercept, weights)
+    def _solve(
+        self, X: ArrayLike, y: ArrayLike, sample_weight: ArrayLike | None, loss: Loss
+    ) -> None:
+        points, targets = validate_data(self, X, y, dtype=np.float64, y_numeric=True)
+        weights = checked_weights(sample_weight, len(points))
+        widened = _default_kernels(points, weights)
+        kernel = widened(1.0) if self.kernel is None else self.kernel
+        problem = Problem(kernel, points, targets, 1.0, loss, self.intercept, weights)
+        scores: list[CrossValidation] = []
+        if not isinstance(self.lam, str):
+            problem = problem.with_lam(self.lam)
+        elif self.lam == "cv":
+            score = partial(cross_validate, max_rows=DEFAULT_MAX_ROWS, memory=self.memory)
+            problem, scores = select(problem, score, widened if self.kernel is None else None)
+        else:
+            raise InputError(f"lam is {self.lam!r}, but must be a number or 'cv'")
         try:
             solution = solve(problem, self.rtol, self.atol, memory=self.memory)
         except NotConvergedError as error:
             solution = error.solution
             message = str(error).replace("The error's .solution", "The estimator's .solution_")
             warnings.warn(message, ConvergenceWarning, stacklevel=3)
-        self.solution_, self.kernel_ = solution, kernel
+        self.solution_, self.kernel_, self.lam_ = solution, problem.kernel, problem.lam
+        self._column_labels = frames.column_labels(X)
+        self.cross_validation_ = scores[0] if scores else None
         self.dual_coef_, self.intercept_ = solution.coef, solution.intercept
         self.certificate_ = Certificate(
             problem, solution.coef, solution.intercept, solution.objective, solution.gap
         )
 
 
+def _default_kernels(X: FloatArray, weights: FloatArray) -> Callable[[float], Kernel]:
+    """Gaussians on the features in standard deviations, by their width over the data's spread."""
+    deviations = moments(X, weights)[1]
+    spread = float(np.sqrt(varying(X, weights).sum())) or 1.0
+    return lambda factor: Rescaled(Gaussian(factor * spread), deviations)
+
+
 def checked_weights(sample_weight: ArrayLike | None, rows: int) -> FloatArray:
     if sample_weight is None:
+        return np.ones(rows)
+    if np.isscalar(sample_weight) or getattr(sample_weight, "ndim", None) == 0:
+        # Only the weights' ratios count.
+        inputs.positive("sample_weight", sample_weight)
         return np.ones(rows)
     weights = check_array(sample_weight, ensure_2d=False, input_name="sample_weight")
     if not weights.any():

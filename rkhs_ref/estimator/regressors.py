@@ -1,11 +1,13 @@
 """The two estimators."""
 
-from typing import Any, Self
+from typing import Any, Literal, Self
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
+from sklearn.metrics import r2_score
 
 from rkhs_ref import ordinal
+from rkhs_ref.core import frames
 from rkhs_ref.core.arithmetic.arrays import FloatArray
 from rkhs_ref.core.errors import InputError
 from rkhs_ref.core.kernels.base import Kernel
@@ -18,20 +20,22 @@ from rkhs_ref.oracle.workspace import DEFAULT_MEMORY
 class KernelRegressor(CertifiedEstimator):
     """Minimise Σ wᵢ·loss(yᵢ, f(xᵢ) + b) / Σ wᵢ + lam·‖f‖², with a certificate.
 
-    The parameters are those of `Problem` and `solve`. `kernel=None` is a Gaussian whose σ² is the
-    features' total variance, and `loss=None` is `Absolute()`. A fit that misses its tolerance
-    gives a `ConvergenceWarning`.
+    The parameters are those of `Problem` and `solve`. `kernel=None` is a Gaussian on the features
+    divided by their standard deviations, and `loss=None` is `Absolute()`. `lam="cv"` chooses λ by
+    cross-validation, and that Gaussian's width too. A fit that misses its tolerance gives a
+    `ConvergenceWarning`.
 
-    Fitting sets `solution_`, `certificate_`, `kernel_`, `dual_coef_` and `intercept_`.
+    Fitting sets `solution_`, `certificate_`, `kernel_`, `lam_`, `cross_validation_`, `dual_coef_`
+    and `intercept_`.
     """
 
     def __init__(
         self,
         kernel: Kernel | None = None,
-        lam: float = 1e-3,
+        lam: float | Literal["cv"] = "cv",
         loss: Loss | None = None,
         *,
-        intercept: bool = False,
+        intercept: bool = True,
         rtol: float = 1e-8,
         atol: float | None = None,
         memory: float = DEFAULT_MEMORY,
@@ -40,11 +44,19 @@ class KernelRegressor(CertifiedEstimator):
         self.rtol, self.atol, self.memory = rtol, atol, memory
 
     def fit(self, X: ArrayLike, y: ArrayLike, sample_weight: ArrayLike | None = None) -> Self:
+        frames.require_rows(X=X, y=y, sample_weight=sample_weight)
         self._solve(X, y, sample_weight, Absolute() if self.loss is None else self.loss)
         return self
 
     def predict(self, X: ArrayLike) -> FloatArray:
         return self._values(X)
+
+    def score(self, X: ArrayLike, y: ArrayLike, sample_weight: ArrayLike | None = None) -> float:
+        """R²."""
+        frames.require_rows(X=X, y=y, sample_weight=sample_weight)
+        predicted = self.predict(X)
+        weights = checked_weights(sample_weight, len(predicted))
+        return float(r2_score(y, predicted, sample_weight=weights))
 
 
 class OrdinalRegressor(CertifiedEstimator):
@@ -60,7 +72,7 @@ class OrdinalRegressor(CertifiedEstimator):
     def __init__(
         self,
         kernel: Kernel | None = None,
-        lam: float = 1e-3,
+        lam: float | Literal["cv"] = "cv",
         *,
         levels: ArrayLike | None = None,
         intercept: bool = True,
@@ -74,6 +86,7 @@ class OrdinalRegressor(CertifiedEstimator):
     def fit(self, X: ArrayLike, y: ArrayLike, sample_weight: ArrayLike | None = None) -> Self:
         if y is None:
             raise InputError("OrdinalRegressor requires y to be passed, but the target y is None")
+        frames.require_rows(X=X, y=y, sample_weight=sample_weight)
         scale = Scale.of(y, self.levels)
         positions = scale.positions(y)
         weights = checked_weights(sample_weight, len(positions))
@@ -97,6 +110,9 @@ class OrdinalRegressor(CertifiedEstimator):
 
     def score(self, X: ArrayLike, y: ArrayLike, sample_weight: ArrayLike | None = None) -> float:
         """Minus the mean absolute error: in y's units for whole numbers, else in steps."""
+        frames.require_rows(X=X, y=y, sample_weight=sample_weight)
         predicted = self.predict(X)
         numbers = self._scale.numbers
-        return -ordinal.mean_absolute_error(numbers(y), numbers(predicted), sample_weight)
+        return -ordinal.mean_absolute_error(
+            numbers(y), numbers(predicted), checked_weights(sample_weight, len(predicted))
+        )

@@ -18,8 +18,12 @@ from rkhs_ref.formats.files import FilePath, read_text, write_atomically
 from rkhs_ref.formats.tables.columns import Columns
 
 FORMAT = "rkhs-ref certificate"
-VERSION = 1
+VERSIONS = (1, 2)
 _KEYS = ("format", "version", "objective", "gap", "intercept", "coef", "columns", "problem")
+_COLUMN_KEYS = {
+    1: ("target", "features", "centre", "scale"),
+    2: ("target", "features", "centre", "scale", "factors", "levels"),
+}
 
 
 @dataclass(frozen=True, eq=False)
@@ -49,14 +53,16 @@ class Certificate:
 
 def write_certificate(stored: Certificate, path: FilePath) -> None:
     (lower, upper), columns = stored.objective, stored.columns
+    # The lowest version that holds the fit, which the most readers can open.
+    version = 2 if columns and (columns.factors or columns.levels) else 1
     values = (
         FORMAT,
-        VERSION,
+        version,
         {"lower": encode(lower), "upper": encode(upper)},
         encode(stored.gap),
         encode(stored.intercept),
         encode(stored.coef),
-        columns and {key: encode(value) for key, value in vars(columns).items()},
+        columns and _encoded_columns(columns, version),
         encode(stored.problem),
     )
     lines = [f' "{key}": {json.dumps(value)}' for key, value in zip(_KEYS, values, strict=True)]
@@ -76,9 +82,10 @@ def _certificate(document: Any, kernels: Sequence[Kernel]) -> Certificate:
     if not isinstance(document, dict) or document.get("format") != FORMAT:
         raise InputError(f'it must be a JSON object whose "format" is "{FORMAT}"')
     version = document.get("version")
-    if type(version) is not int or version != VERSION:
+    if type(version) is not int or version not in VERSIONS:
         raise InputError(
-            f"its version is {inputs.shown(version)}, but this release reads version {VERSION}"
+            f"its version is {inputs.shown(version)}, but this release reads versions 1 to "
+            f"{VERSIONS[-1]}"
         )
     *_, objective, gap, intercept, coef, columns, stated = members("it", document, _KEYS)
     problem = exact_json.decode_problem("problem", stated, kernels)
@@ -89,7 +96,7 @@ def _certificate(document: Any, kernels: Sequence[Kernel]) -> Certificate:
         decode("intercept", intercept),
         Interval(decode("objective.lower", lower), decode("objective.upper", upper)),
         decode("gap", gap),
-        None if columns is None else _columns(columns, problem.X.shape[1]),
+        None if columns is None else _columns(columns, version, problem.X.shape[1]),
     )
 
 
@@ -100,18 +107,49 @@ def _bound(name: str, value: Any) -> float:
     )
 
 
-def _columns(value: Any, dimension: int) -> Columns:
-    target, features, *numbers = members(
-        "columns", value, ("target", "features", "centre", "scale")
-    )
-    named = isinstance(features, list) and all(
-        isinstance(name, str) for name in [target, *features]
-    )
-    if not named or len(features) != dimension:
+def _encoded_columns(columns: Columns, version: int) -> dict[str, object]:
+    encoded = {key: encode(getattr(columns, key)) for key in _COLUMN_KEYS[1]}
+    if version == 1:
+        return encoded
+    levels = [[word, encode(value)] for word, value in columns.levels.items()]
+    return encoded | {"factors": columns.factors, "levels": levels}
+
+
+def _columns(value: Any, version: int, dimension: int) -> Columns:
+    target, features, centre, scale, *coding = members("columns", value, _COLUMN_KEYS[version])
+    factors, levels = coding or ({}, [])
+    if not (isinstance(target, str) and _are_names(features)):
         raise InputError(f"columns must name one target and {dimension} features")
-    centre, scale = (
-        inputs.vector(name, decode(name, entries), dimension)
-        for name, entries in zip(("columns.centre", "columns.scale"), numbers, strict=True)
+    if not isinstance(factors, dict) or not all(
+        name in features and _are_names(each) for name, each in factors.items()
+    ):
+        raise InputError("columns.factors must give the distinct levels of some of the features")
+    columns = Columns(
+        target,
+        features,
+        inputs.vector("columns.centre", decode("columns.centre", centre), dimension),
+        inputs.vector("columns.scale", decode("columns.scale", scale), dimension),
+        factors,
+        _levels(levels),
     )
-    inputs.require("columns.scale", scale, scale > 0, "must be positive")
-    return Columns(target, features, centre, scale)
+    if len(columns.sources) != dimension:
+        raise InputError(f"columns must name one target and {dimension} features")
+    inputs.require("columns.scale", columns.scale, columns.scale > 0, "must be positive")
+    return columns
+
+
+def _levels(pairs: object) -> dict[str, float]:
+    if isinstance(pairs, list) and all(
+        isinstance(pair, list) and len(pair) == 2 and isinstance(pair[0], str) for pair in pairs
+    ):
+        name = "A value of columns.levels"
+        levels = {word: inputs.real(name, decode(name, value)) for word, value in pairs}
+        if len(set(levels.values())) == len(pairs):
+            return levels
+    raise InputError("columns.levels must list pairs of a word and its value, each only once")
+
+
+def _are_names(value: object) -> bool:
+    if not isinstance(value, list) or not all(isinstance(name, str) for name in value):
+        return False
+    return 0 < len(set(value)) == len(value)

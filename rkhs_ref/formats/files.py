@@ -12,7 +12,9 @@ from rkhs_ref.core.errors import InputError
 
 FilePath: TypeAlias = str | os.PathLike[str]
 
-SAVE_AS_TEXT = 'save it as UTF-8 (in a spreadsheet, as "CSV UTF-8")'
+
+class EncodingError(InputError):
+    """A file is not text in the encoding that it was read in."""
 
 
 @contextmanager
@@ -23,13 +25,14 @@ def naming_failures(action: str, path: FilePath) -> Iterator[None]:
         raise InputError(f"cannot {action} {path}: {error.strerror or error}") from None
 
 
-def read_text(path: FilePath) -> str:
+def read_text(path: FilePath, encoding: str = "UTF-8") -> str:
     with naming_failures("read", path):
         try:
-            return Path(path).read_text(encoding="utf-8-sig")
-        except UnicodeDecodeError as error:
-            line = len(error.object[: error.start + 1].splitlines())
-            raise InputError(f"{path}, row {line} is not UTF-8 text; {SAVE_AS_TEXT}") from None
+            return Path(path).read_text(encoding=encoding).removeprefix("\N{BYTE ORDER MARK}")
+        except UnicodeError as error:
+            raise EncodingError(f"{path} is not {encoding} text ({error})") from None
+        except LookupError:
+            raise InputError(f"{encoding!r} is not the name of a text encoding") from None
 
 
 def check_destination(path: FilePath, *sources: FilePath) -> Path:
@@ -46,16 +49,16 @@ def check_destination(path: FilePath, *sources: FilePath) -> Path:
     return destination
 
 
-def write_atomically(path: FilePath, text: str) -> None:
-    """Afterwards the file holds either all of `text` or what it held before."""
+def write_atomically(path: FilePath, content: str | bytes) -> None:
+    """Afterwards the file holds either all of `content` or what it held before."""
     destination = check_destination(path)
     draft = destination.with_name(f".{secrets.token_hex(8)}.draft")
     with naming_failures("write", path):
         try:
-            with draft.open("x", encoding="utf-8") as file:
+            with draft.open("xb") as file:
                 if destination.exists():
                     shutil.copymode(destination, draft)
-                file.write(text)
+                file.write(content.encode() if isinstance(content, str) else content)
                 file.flush()
                 os.fsync(file.fileno())
             draft.replace(destination)

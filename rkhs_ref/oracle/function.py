@@ -12,7 +12,7 @@ import numpy as np
 from flint import fmpq
 from numpy.typing import ArrayLike
 
-from rkhs_ref.core import inputs
+from rkhs_ref.core import frames, inputs
 from rkhs_ref.core.arithmetic.arrays import ExactArray, FloatArray, distinct_rows
 from rkhs_ref.core.arithmetic.exact import nearest_floats, rationals, to_fmpq
 from rkhs_ref.core.arithmetic.interval import Interval
@@ -41,15 +41,21 @@ class Function(inputs.ReadOnlyArrays):
     X: FloatArray
     coef: FloatArray
     _exact_coef: ExactArray
+    _column_labels: frames.Labels
 
     # Makes `numpy_scalar * function` call __rmul__.
     __array_ufunc__ = None
 
-    def __init__(self, kernel: Kernel, X: ArrayLike, coef: ArrayLike) -> None:
+    def __init__(
+        self, kernel: Kernel, X: ArrayLike, coef: ArrayLike, *, column_labels: frames.Labels = None
+    ) -> None:
+        """Data frames of points must have `column_labels`, or else X's if it is one."""
+        frames.require_rows(X=X, coef=coef)
         inputs.instance("kernel", kernel, Kernel, "Gaussian(sigma=1.0)")
         points = kernel.points("X", X)
         floats = inputs.vector("coef", coef, len(points))
         vars(self).update(kernel=kernel, X=points, coef=floats, _exact_coef=floats)
+        vars(self).update(_column_labels=column_labels or frames.column_labels(X))
 
     @classmethod
     def representer(cls, kernel: Kernel, x: ArrayLike) -> Self:
@@ -57,7 +63,7 @@ class Function(inputs.ReadOnlyArrays):
         point = np.atleast_2d(inputs.float_array("x", x))
         if len(point) != 1:
             raise InputError(f"x has shape {point.shape}, but must be one point")
-        return cls(kernel, point, [1.0])
+        return cls(kernel, point, [1.0], column_labels=frames.column_labels(x))
 
     def __call__(self, Z: ArrayLike, *, executor: Executor | None = None) -> FloatArray:
         """f(z) for each row of Z."""
@@ -90,7 +96,7 @@ class Function(inputs.ReadOnlyArrays):
         # A unit diagonal keeps points with a small k(z, z) from being taken for rounding noise.
         lengths = np.sqrt(np.where(gram.diagonal() > 0, gram.diagonal(), 1.0))
         scaled = np.linalg.lstsq(gram / lengths / lengths[:, None], self(sample) / lengths)[0]
-        return Function(self.kernel, sample, scaled / lengths)
+        return Function(self.kernel, sample, scaled / lengths, column_labels=self._column_labels)
 
     def enclose(
         self, Z: ArrayLike, *, basis: FirstBasis = "float", executor: Executor | None = None
@@ -162,11 +168,14 @@ class Function(inputs.ReadOnlyArrays):
         return self._with_terms(self.X, rationals(self._exact_coef) * np.asarray(factor))
 
     def _with_terms(self, X: FloatArray, exact_coef: ExactArray) -> "Function":
-        function = Function(self.kernel, X, nearest_floats(exact_coef))
+        function = Function(
+            self.kernel, X, nearest_floats(exact_coef), column_labels=self._column_labels
+        )
         vars(function).update(_exact_coef=exact_coef)
         return function
 
     def _points(self, Z: ArrayLike, name: str = "Z") -> FloatArray:
+        frames.require_columns(name, Z, self._column_labels)
         return self.kernel.points(name, Z, self.X.shape[1])
 
     @property
@@ -178,6 +187,9 @@ class Function(inputs.ReadOnlyArrays):
 
     def _require_same_space(self, other: "Function") -> None:
         inputs.instance("The other function", other, Function, "Function(kernel, X, coef)")
+        frames.require_column_labels(
+            "The other function", other._column_labels, self._column_labels
+        )
         if other.kernel != self.kernel or other.X.shape[1] != self.X.shape[1]:
             raise InputError(
                 f"One function has {self.kernel!r} in {self.X.shape[1]} dimensions and the other "

@@ -8,7 +8,7 @@ from fractions import Fraction
 
 from numpy.typing import ArrayLike
 
-from rkhs_ref.core import inputs
+from rkhs_ref.core import frames, inputs
 from rkhs_ref.core.arithmetic.arrays import ExactArray
 from rkhs_ref.core.arithmetic.exact import number_text
 from rkhs_ref.core.arithmetic.interval import Interval, outward
@@ -53,6 +53,7 @@ def check_solution(
     `executor` are as for `solve`.
     """
     inputs.instance("problem", problem, Problem, "Problem(kernel, X, y, lam=1e-3)")
+    frames.require_rows(problem.row_labels, coef=coef)
     exact_coef = inputs.exact_array("coef", coef)
     inputs.require_length("coef", exact_coef, len(problem.y))
     intercept = inputs.real("intercept", intercept)

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from rkhs_ref.core import inputs
+from rkhs_ref.core import frames, inputs
 from rkhs_ref.core.arithmetic.arrays import ExactArray
 from rkhs_ref.core.arithmetic.exact import number_text, to_fmpq, to_fraction
 from rkhs_ref.core.certify.psd_claim import PsdClaim
@@ -80,6 +80,7 @@ def default_rtol(K: ArrayLike) -> Fraction:
 
 
 def square_matrix(name: str, value: ArrayLike) -> ExactArray:
+    frames.require_one_order(name, frames.row_labels(value), frames.column_labels(value))
     matrix = inputs.exact_array(name, value, copy=False)
     if matrix.ndim != 2 or matrix.shape[0] != matrix.shape[1] or not matrix.size:
         raise InputError(

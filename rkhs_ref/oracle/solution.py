@@ -7,6 +7,7 @@ from functools import cached_property
 
 from numpy.typing import ArrayLike
 
+from rkhs_ref.core import frames
 from rkhs_ref.core.arithmetic.arrays import FloatArray
 from rkhs_ref.core.arithmetic.exact import round_up
 from rkhs_ref.core.arithmetic.interval import Interval, outward, text_above
@@ -78,6 +79,7 @@ class Solution:
 
     def band(self, Z: ArrayLike, *, executor: Executor | None = None) -> Interval[FloatArray]:
         """Bounds on f̂(z) + b for each row of Z, for the exact minimiser f̂ and every optimal b."""
+        frames.require_columns("Z", Z, self.problem.column_labels)
         points = self.problem.kernel.points("Z", Z, self.problem.X.shape[1])
         margin = band.margin(self.problem, self.certified, points)
         first: FirstBasis = "float" if self.basis == "float" else "ball"

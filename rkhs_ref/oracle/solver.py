@@ -85,7 +85,7 @@ def _refinements(
     search = Search(problem, workspace.gram, rtol * _SEARCH_SHARE, atol * _SEARCH_SHARE)
 
     def solution_from(coef: FloatArray, intercept: float, gap: CertifiedGap) -> Solution:
-        function = Function(problem.kernel, problem.X, coef)
+        function = Function(problem.kernel, problem.X, coef, column_labels=problem.column_labels)
         return Solution(problem, function, intercept, rtol, atol, gap, search.obstacle)
 
     if warm_start is None:

@@ -15,7 +15,8 @@ RANDOM = np.random.default_rng(0)
 X = RANDOM.normal(size=(30, 2)) * [1, 50] + [0, 200]
 Y = np.round(X[:, 0] + 2)
 STANDARD = (X - X.mean(axis=0)) / X.std(axis=0)
-FIT = "data.csv --target rating --standardize --sigma 2"
+PROBLEM = "data.csv --target rating --standardize --sigma 2"
+FIT = f"{PROBLEM} --no-intercept --lam 0.001"
 
 
 @pytest.fixture(autouse=True)
@@ -51,21 +52,21 @@ def test_fit_encloses_the_library_s_minimum_and_saves_a_certificate(run):
 
 
 def test_the_default_sigma_follows_the_data_s_spread(run):
-    assert run("fit data.csv --target rating --standardize")[1]["kernel"] == repr(
-        rk.Gaussian(2**0.5)
-    )
+    assert run("fit data.csv --target rating --lam 1")[1]["kernel"] == repr(rk.Gaussian(2**0.5))
 
 
 def test_weights_and_dropped_columns(run):
-    fit = run("fit data.csv --target rating --weights b --kernel linear")[1]
-    weighted = rk.solve(rk.Problem(rk.Linear(), X[:, 0], Y, weights=X[:, 1]))
+    fit = run(
+        "fit data.csv --target rating --weights b --kernel linear --no-standardize --lam 0.001"
+    )[1]
+    weighted = rk.solve(rk.Problem(rk.Linear(), X[:, 0], Y, intercept=True, weights=X[:, 1]))
     assert fit["objective"] == vars(weighted.objective)
-    assert run("fit data.csv --target rating --drop B")[1]["features"] == 1
+    assert run("fit data.csv --target rating --drop B --lam 1")[1]["features"] == 1
 
 
 def test_a_precomputed_matrix_beside_its_targets(run):
     np.save("gram.npy", np.c_[rk.Gaussian(2)(STANDARD), Y])
-    precomputed = run("fit gram.npy --target 30 --kernel precomputed")[1]
+    precomputed = run("fit gram.npy --target 30 --kernel precomputed --no-intercept --lam 0.001")[1]
     assert precomputed["objective"] == pytest.approx(run(f"fit {FIT}")[1]["objective"], rel=1e-7)
 
 
@@ -79,7 +80,7 @@ def test_a_missed_tolerance_is_undecided(run):
 def test_check_solution(run, intercept):
     solution = rk.solve(rk.Problem(rk.Gaussian(2), STANDARD, Y, intercept=intercept))
     numbers = np.append(solution.coef, [solution.intercept] * intercept)
-    line = f"check-solution {FIT} coef.txt" + " --intercept" * intercept
+    line = f"check-solution {PROBLEM} coef.txt" + " --intercept" * intercept
     np.savetxt("coef.txt", numbers)
     assert run(line)[0] == 0
     np.savetxt("coef.txt", numbers * 1.01)
@@ -178,6 +179,7 @@ def test_fit_chooses_lam_by_cross_validation(run):
 
 def test_a_very_long_table_is_refused_unless_memory_is_given(run, monkeypatch):
     np.save("long.npy", np.c_[np.arange(200_001), np.ones(200_001)])
+    np.savetxt("coef.txt", [0])
     for line in ("fit long.npy", "check-solution long.npy coef.txt"):
         assert "200001 distinct rows" in run(f"{line} --target 1")[1]["error"]
     monkeypatch.setattr("rkhs_ref.cli.problem_options._MAX_ROWS", 20)
@@ -195,15 +197,24 @@ def test_a_table_past_the_memory_budget_is_fitted_in_blocks(run, monkeypatch):
 @pytest.mark.parametrize(
     ("text", "options", "said"),
     [
+        ("who,x,y\nA,1,2\nB,2,3\n", "", "'who' only identifies the rows, so it was left out"),
+        ("userId,x,y\n7,1,2\n5,2,3\n", "", "only identifies the rows, so it was left out"),
+        ("paid,y\nTRUE,2\nFALSE,3\nTRUE,2\n", "", "a column for each of ['FALSE', 'TRUE']"),
+        ("x,y\n1,2\n?,3\n", "", "If the column holds categories, add --factor 'x'"),
+        ("x,y\n5%,2\n5%,3\n", "", "If the column holds categories, add --factor 'x'"),
+        ("x,y\n5 kg,2\n6 kg,3\n", "", "If the column holds categories, add --factor 'x'"),
+        ("x,y\n1,2\n3+,3\n", "--factor x", "a column for each of ['1', '3+']"),
+        ("x,y\n1,a\n2,b\n", "", "as in --levels Low,Medium,High"),
+        ("x,y\n1,a\n2,c\n", "--levels a,b", "is 'c', but must be one of the levels ['a', 'b']"),
+        ("x,y\n1,2\nNA,3\n", "", "add --drop-missing"),
+        ("x,y\na,2\n,3\na,4\n", "", "add --drop-missing"),
         (
-            "id,x,y\nA,1,2\nB,2,3\n",
-            "",
-            "no cell of that column is one. To leave it out, add --drop 'id'",
+            "x,y\n1,2\nNA,3\n2,\n",
+            "--drop-missing",
+            "2 of 3 rows, since each has a missing value: [3, 4]",
         ),
-        ("x,y\n1,2\n?,3\n", "", "column 'x' is '?', but must be a finite number"),
-        ("x,y\n1,a\n2,b\n", "", "no cell of that column is one"),
-        (",x,y\n7,1,2\n3,2,3\n", "", "add --drop '#1'"),
-        (",x,y\n0,1,2\n1,2,3\n", "", "only numbers the rows, so it was left out"),
+        (",x,y\n7.5,1,2\n3,2,3\n", "", "add --drop '#1'"),
+        (",x,y\n7,1,2\n3,2,3\n", "", "only identifies the rows, so it was left out"),
         (",x,y\n,1,2\n,2,3\n", "", "is empty, so it was left out"),
         ("c,x,y\n5,1,2\n5,2,3\n", "--standardize", "['c'] are constant, and are only centred"),
     ],

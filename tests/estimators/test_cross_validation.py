@@ -81,8 +81,8 @@ def test_a_choice_at_an_end_of_the_grid_says_so(lams, end):
 
 
 def test_a_failed_fit_ends_the_grid_and_says_so(monkeypatch):
-    def failing(problem, lams, rtol, memory):
-        for solution in rk.solve_path(problem, lams, rtol):
+    def failing(problem, lams, rtol, atol, memory):
+        for solution in rk.solve_path(problem, lams, rtol, atol):
             if solution.problem.lam < 0.05:
                 raise rk.NotConvergedError(solution)
             yield solution
@@ -113,3 +113,55 @@ def test_bad_input(options, message):
 def test_a_loss_that_overflows_is_refused():
     with pytest.raises(rk.InputError, match="overflows"):
         cross_validate(rk.Problem(KERNEL, X[:9], Y[:9] * 1e200, loss=rk.Squared()), [1])
+
+
+@pytest.mark.parametrize("repeats", ["auto", "together", "apart"])
+def test_a_frequency_table_is_its_rows(repeats):
+    x, y = np.repeat(np.arange(12.0), 3), np.tile([0.0, 1, 2], 12)
+    counts = np.where(y == x // 4, 50, 14)
+    table = rk.Problem(KERNEL, x, y, intercept=True, weights=counts)
+    rows = rk.Problem(KERNEL, x.repeat(counts)[::-1], y.repeat(counts)[::-1], intercept=True)
+    found, expected = (cross_validate(each, [10, 1e-3], repeats=repeats) for each in (table, rows))
+    assert (found.losses.tolist(), found.lam) == (expected.losses.tolist(), 1e-3)
+
+
+def test_a_table_of_shares_holds_out_whole_points():
+    x, y = np.repeat(np.arange(12.0), 3), np.tile([0.0, 1, 2], 12)
+    shares = np.where(y == x // 4, 0.64, 0.18)
+    table = rk.Problem(KERNEL, x, y, intercept=True, weights=shares)
+    assert cross_validate(table, [10, 1e-3]).lam == 1e-3
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_no_wild_swing_in_a_gap_for_a_gain_within_noise(seed):
+    random = np.random.default_rng(seed)
+    x = np.r_[random.lognormal(0, 0.4, 150), 6]
+    y = x * random.uniform(0.5, 1, 151)
+    problem = rk.Problem(rk.Gaussian(x.std()), x, y, loss=rk.Pinball(0.9), intercept=True)
+    curve = rk.solve(problem.with_lam(cross_validate(problem).lam)).predict(np.linspace(0.5, 6))
+    assert 0 < curve.min() < curve.max() < 1.5 * y.max()
+
+
+def test_a_sample_of_the_points_keeps_lam_times_n():
+    found = cross_validate(PROBLEM, [1e-2], max_rows=30)
+    used = found.fold >= 0
+    sample = rk.Problem(KERNEL, X[used], Y[used])
+    held_out = np.zeros(30)
+    for fold in range(5):
+        test = found.fold[used] == fold
+        fit = rk.solve(rk.Problem(KERNEL, sample.X[~test], sample.y[~test], 2e-2))
+        held_out[test] = np.abs(fit.predict(sample.X[test]) - sample.y[test])
+    assert found.loss == pytest.approx(held_out.mean(), rel=1e-2)
+
+
+def test_folds_past_the_memory_budget_score_the_same():
+    small = cross_validate(PROBLEM, [0.1, 0.01], memory=1e5)
+    assert small.losses == pytest.approx(cross_validate(PROBLEM, [0.1, 0.01]).losses, rel=1e-2)
+
+
+@pytest.mark.parametrize("fill", [999_999_999.0, -9.969e36])
+def test_a_fill_value_does_not_decide_the_choice(fill):
+    def chosen(target):
+        return cross_validate(rk.Problem(KERNEL, X, np.r_[target, Y[1:]], intercept=True)).lam
+
+    assert chosen(fill) == chosen(np.sign(fill) * 50) < 0.1

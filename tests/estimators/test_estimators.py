@@ -21,7 +21,9 @@ WORDS = np.array(["poor", "fair", "good", "best"], dtype=object)
 RATED = pd.Categorical(WORDS[STEPS], WORDS, ordered=True)
 
 
-@parametrize_with_checks([KernelRegressor(), KernelRegressor(loss=rk.Huber(), intercept=True)])
+@parametrize_with_checks(
+    [KernelRegressor(), KernelRegressor(lam=1e-3, loss=rk.Huber(), intercept=False)]
+)
 def test_scikit_learn_s_own_checks(estimator, check):
     check(estimator)
 
@@ -38,10 +40,32 @@ def test_a_fit_is_the_library_s_and_its_certificate_survives_pickling(loss):
 
 
 def test_the_default_kernel_follows_the_data_s_units():
-    small, large = (KernelRegressor().fit(X * unit, STEPS) for unit in (1e-6, 1e6))
-    assert small.kernel_.sigma == pytest.approx(1e-6 * X.var(axis=0).sum() ** 0.5)
-    assert small.predict(X * 1e-6) == pytest.approx(large.predict(X * 1e6), abs=1e-3)
-    assert small.kernel is None
+    plain, moved = KernelRegressor().fit(X, STEPS), X * [1e-6, 1e6] + [0, 1e9]
+    scaled = KernelRegressor().fit(moved, 1e5 * STEPS + 1e8)
+    assert scaled.kernel_.scales == pytest.approx(moved.std(axis=0))
+    assert (scaled.predict(moved) - 1e8) / 1e5 == pytest.approx(plain.predict(X), abs=1e-3)
+    assert (plain.score(X, STEPS) > 0.85, plain.kernel, plain.lam) == (True, None, "cv")
+
+
+def test_the_default_width_finds_fine_detail():
+    x, new = np.random.default_rng(0).uniform(size=(2, 200, 1))
+    model = KernelRegressor(loss=rk.Squared()).fit(x, np.sin(80 * x[:, 0]))
+    assert model.score(new, np.sin(80 * new[:, 0])) > 0.95
+
+
+@pytest.mark.parametrize("kind", [KernelRegressor, OrdinalRegressor])
+def test_a_scalar_weight_is_no_weight(kind):
+    weighted, plain = (kind().fit(X[:9], STEPS[:9], weight) for weight in (2.0, None))
+    assert weighted.score(X, STEPS, 2.0) == plain.score(X, STEPS)
+
+
+@pytest.mark.parametrize("kind", [KernelRegressor, OrdinalRegressor])
+def test_misaligned_indexes_are_refused(kind):
+    frame, y = pd.DataFrame(X), pd.Series(STEPS)
+    model = kind(lam=1).fit(frame, y)
+    for method in (model.fit, model.score):
+        with pytest.raises(rk.InputError, match="y's index has 59 at row 0, where X's has 0"):
+            method(frame, y[::-1])
 
 
 def test_nested_parameters_replace_the_kernel_and_leave_the_old_one():
@@ -72,29 +96,31 @@ def test_a_wrong_parameter_is_refused(change, message):
 @pytest.mark.parametrize("kind", [KernelRegressor, OrdinalRegressor])
 def test_a_grid_search_over_the_default_kernel_in_a_pipeline(kind):
     key = f"{kind.__name__.lower()}__kernel__sigma"
-    search = GridSearchCV(make_pipeline(StandardScaler(), kind()), {key: [1e-3, 2, 1e3]}, cv=3)
+    search = GridSearchCV(
+        make_pipeline(StandardScaler(), kind(lam=1e-3)), {key: [1e-3, 2, 1e3]}, cv=3
+    )
     search.fit(pd.DataFrame(X, columns=["a", "b"]), STEPS)
     assert search.best_estimator_[-1].kernel_ == rk.Gaussian(2)
 
 
 def test_a_precomputed_kernel_is_cross_validated_by_row_numbers():
     kernel = rk.Precomputed(rk.Matern()(X))
-    by_rows = cross_val_predict(KernelRegressor(kernel), kernel.rows, STEPS, cv=2)
-    direct = cross_val_predict(KernelRegressor(rk.Matern()), X, STEPS, cv=2)
+    by_rows = cross_val_predict(KernelRegressor(kernel, 1e-3), kernel.rows, STEPS, cv=2)
+    direct = cross_val_predict(KernelRegressor(rk.Matern(), 1e-3), X, STEPS, cv=2)
     assert by_rows == pytest.approx(direct, abs=1e-4)
 
 
 @pytest.mark.parametrize("kind", [KernelRegressor, OrdinalRegressor])
 def test_a_missed_tolerance_warns(kind):
     with pytest.warns(ConvergenceWarning, match=r"not reached.*estimator's \.solution_"):
-        assert not kind(rtol=0, atol=0).fit(X[:15], STEPS[:15]).solution_.converged
+        assert not kind(lam=1e-3, rtol=0, atol=0).fit(X[:15], STEPS[:15]).solution_.converged
 
 
 def test_only_the_order_of_labels_counts():
     solution = rk.solve(rk.Problem(rk.Gaussian(2), X, STEPS, intercept=True))
     expected = rk.ordinal.round_to_level(solution.predict(3 * X), 3)
     assert set(expected) == {0, 1, 2, 3}
-    model = OrdinalRegressor(rk.Gaussian(2))
+    model = OrdinalRegressor(rk.Gaussian(2), 1e-3)
     for levels in map(np.array, ([-7, 0, 1, 500], [3.0, 4, 5, 6], 2**60 + np.arange(4))):
         predicted = model.fit(X, levels[STEPS]).predict(3 * X)
         assert (predicted.tolist(), predicted.dtype) == (levels[expected].tolist(), levels.dtype)
@@ -109,7 +135,7 @@ def test_folds_that_lack_a_level(y):
     order = np.argsort(STEPS, kind="stable")
     folds = list(KFold(3).split(X))
     assert 0 not in STEPS[order][folds[0][0]]
-    model = make_pipeline(StandardScaler(), OrdinalRegressor())
+    model = make_pipeline(StandardScaler(), OrdinalRegressor(lam=1e-3))
     scores = cross_val_score(model, X[order], y.take(order), cv=folds, error_score="raise")
     assert ((scores > -2) & (scores <= 0)).all()
     assert set(cross_val_predict(model, X[order], y.take(order), cv=folds)) <= set(y)

@@ -92,7 +92,7 @@ def test_bounds_are_checked_to_the_last_bit(path):
 @pytest.mark.parametrize(
     ("keys", "value", "message"),
     [
-        (("version",), 2, "its version is 2, but this release reads version 1"),
+        (("version",), 3, "its version is 3, but this release reads versions 1 to 2"),
         (("format",), "other", "must be a JSON object whose"),
         (("coef",), lambda coef: coef[1:], r"coef has shape \(3,\)"),
         (("coef", 1), 0.5, r"coef\[1\] is 0.5, but must be a hexadecimal float"),
@@ -200,3 +200,30 @@ def test_a_refuted_claim_states_the_bounds_unrounded():
     verdict = rk.verify(Certificate(problem, [2.0], 0.0, rk.Interval(0.0, just_under), 0.125))
     assert verdict.status == "refuted"
     assert verdict.claim.endswith("[0.0, 7.999999999999999], and J(solution) − J* ≤ 0.125")
+
+
+def test_the_second_format_still_opens():
+    path = Path(__file__).with_name("certificate-2.json")
+    columns = rk.load_certificate(path).columns
+    assert (columns.factors, columns.levels) == ({"g": ["a", "b"]}, {"low": 0, "high": 1})
+    assert rk.verify(path)
+
+
+@pytest.mark.parametrize(
+    "change",
+    [
+        {"factors": {"g": ["a"]}},
+        {"factors": {"g": ["a", "a"]}},
+        {"factors": {"h": ["a", "b"]}},
+        {"factors": []},
+        {"levels": [["low", 0], ["low", 1]]},
+        {"levels": [["low", 0], ["high", 0]]},
+        {"levels": ["low", "high"]},
+    ],
+)
+def test_a_damaged_coding_is_refused(tmp_path, change):
+    stored = json.loads(Path(__file__).with_name("certificate-2.json").read_text())
+    stored["columns"] |= change
+    (tmp_path / "fit.json").write_text(json.dumps(stored))
+    with pytest.raises(rk.InputError, match="columns"):
+        rk.load_certificate(tmp_path / "fit.json")

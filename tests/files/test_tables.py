@@ -6,9 +6,11 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from rkhs_ref import InputError
-from rkhs_ref.formats.tables.columns import Columns
 from rkhs_ref.formats.tables.matrices import read_matrix, read_vector
+from rkhs_ref.formats.tables.scaling import standardized
+from rkhs_ref.formats.tables.sheets import Dialect
 from rkhs_ref.formats.tables.tables import read_table
+from rkhs_ref.formats.tables.totals import without_totals
 
 CLEAN = "dose,age,rating\n0.5,31,1\n-1.25,45,2\n1200.75,28,0\n"
 VALUES = [[0.5, 31, 1], [-1.25, 45, 2], [1200.75, 28, 0]]
@@ -34,6 +36,10 @@ SAVED_AS = {
     "savetxt": "# " + CLEAN,
     "savetxt with spaces": "# " + CLEAN.replace(",", " "),
     "title over decimal commas": "Trial 7, May\n" + CLEAN.replace(",", "; ").replace(".", ","),
+    "grouped by commas": CLEAN.replace("1200.75", '"1,200.75"'),
+    "grouped by points": CLEAN.replace(",", ";").replace(".", ",").replace("1200", "1.200"),
+    "grouped by spaces": CLEAN.replace(",", ";").replace(".", ",").replace("1200", "1\u202f200"),
+    "grouped by apostrophes": CLEAN.replace("1200", "1'200"),
     "capitals": CLEAN.upper(),
 }
 
@@ -68,13 +74,13 @@ def test_every_form_gives_the_clean_result(saved, form):
         (CLEAN.replace("0.5", "n/a"), "row 2, column 'dose' is 'n/a'"),
         (CLEAN.replace("31", "NaN"), "row 2, column 'age' is 'NaN'"),
         (CLEAN.replace("31", "1e999"), "row 2, column 'age' is 1e999, but must be within"),
-        (CLEAN.replace("1200.75", '"1,200.75"'), "'1,200.75', .* with no thousands separator"),
+        (CLEAN.replace("1200.75", '"12,00.75"'), "row 4, column 'dose' is '12,00.75'"),
         (CLEAN.replace("31", "3_1"), "row 2, column 'age' is '3_1'"),
         (CLEAN.replace("31", "1/2"), "row 2, column 'age' is '1/2'"),
         (CLEAN.replace(",2\n", "\n"), "row 3 has 2 cells.*column 'rating' or one before it"),
         ('x,rating,note\n1,2,"odd\n3,4,ok\n5,6,ok\n', "row 2 opens a quotation mark"),
         ('x,note,rating\n1,",2\n3,",4\n5,ok,6\n', "row 2 opens a quotation mark"),
-        (CLEAN.replace("28", "é").encode("cp1252"), "row 4 is not UTF-8"),
+        (CLEAN.replace("28", "é").encode("cp1252"), "is not UTF-8 text.*--encoding windows-1252"),
         (CLEAN.replace("1200", "1,200"), "row 4 has 4 cells, but the header in row 1 has 3"),
         (CLEAN + "total,104,3\n", "row 5, column 'dose' is 'total'"),
         (CLEAN.replace("\n", "\nmg,years,stars\n", 1), "row 2, column 'dose' is 'mg'"),
@@ -85,9 +91,9 @@ def test_every_form_gives_the_clean_result(saved, form):
         ("\n,,\n", "is empty"),
         ("x\trating\n1,200\t1\n5\t2\n", "'1,200', where the comma may mark decimals or thousands"),
         ("x;rating\n1.200;1\n950;2\n", "'1.200', where the point may mark decimals or thousands"),
-        ("x;rating\n1.200;1\n0,5;2\n", "mixes commas and points"),
-        (CLEAN.encode("utf-16"), "save it as UTF-8"),
-        (CLEAN.encode("utf-16-le"), "save it as UTF-8"),
+        ("x;rating\n1.25;1\n0,5;2\n", "mixes decimal commas and decimal points"),
+        (CLEAN.encode("utf-16"), "--encoding utf-16"),
+        (CLEAN.encode("utf-16-le"), "--encoding utf-16"),
     ],
 )
 def test_an_unclear_file_gets_a_message_that_names_the_cause(saved, content, message):
@@ -126,7 +132,7 @@ def test_a_quoted_cell_may_span_lines(saved):
 
 
 def test_a_single_column_takes_a_delimiter_and_reports_empty_rows(saved):
-    table = read_table(saved("body mass\n1,5\n\n2,25\n"), "Body  Mass", ";")
+    table = read_table(saved("body mass\n1,5\n\n2,25\n"), "Body  Mass", Dialect(";"))
     assert table.values(["body mass"]).tolist() == [[1.5], [2.25]]
     assert "1 empty rows" in table.notes[0]
 
@@ -136,6 +142,9 @@ def test_a_single_column_takes_a_delimiter_and_reports_empty_rows(saved):
     [
         ",0,1\n0,2,1\n1,1,3\n",
         '"","V1","V2"\n"1",2,1\n"2",1,3\n',
+        '"V1" "V2"\n"1" 2 1\n"2" 1 3\n',
+        '"","1","2"\n"1",2,1\n"2",1,3\n',
+        '"1" "2"\n"1" 2 1\n"2" 1 3\n',
         "0,1\n2,1\n1,3\n",
         ";a;b\na;2;1\nb;1;3\n",
     ],
@@ -198,5 +207,71 @@ def test_any_text_gives_numbers_or_a_clear_error(tmp_path_factory, text):
 
 def test_standardizing():
     values = np.array([[1, 0.1, 1e300], [3, 0.1, -1e300], [9, 0.1, 0]])
-    columns = Columns.standardizing("y", ["a", "b", "c"], values, np.array([1.0, 1, 0]))
-    assert columns.apply(values).tolist() == [[-1, 0, 1], [1, 0, -1], [7, 0, 0]]
+    assert standardized(values, np.array([1.0, 1, 0])).tolist() == [
+        [-1, 0, 1],
+        [1, 0, -1],
+        [7, 0, 0],
+    ]
+
+
+@pytest.mark.parametrize("encoding", ["windows-1252", "utf-16", "utf-16-be"])
+def test_another_encoding_is_read_when_it_is_named(saved, encoding):
+    path = saved(CLEAN.replace("age", "âge").encode(encoding))
+    table = read_table(path, "âge", Dialect(encoding=encoding))
+    assert table.values(table.names).tolist() == VALUES
+
+
+@pytest.mark.parametrize(("mark", "value"), [(".", 1200), (",", 1.2)])
+def test_a_stated_decimal_mark_settles_a_doubt(saved, mark, value):
+    table = read_table(saved("x\ty\n1,200\t1\n"), "x", Dialect(decimal_mark=mark))
+    assert table.values(["x"]).item() == value
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        '"","x","y"\n"7",1,2\n"3",2,5\n',
+        '"","x","y"\n"7",1,2\n"7.1",2,5\n',
+        '"x" "y"\n"7" 1 2\n"3" 2 5\n',
+        '"x";"y"\n"Fiat 128";1;2\n"Honda Civic";2;5\n',
+        '"x" "y"\n"a \\"b\\" c" 1 2\n"d" 2 5\n',
+        "x\ty\n3\t1\t2\n7\t2\t5\n",
+    ],
+)
+def test_row_names_as_r_writes_them(saved, text):
+    table = read_table(saved(text), "y")
+    assert (table.has_row_names, table.values(["x", "y"]).tolist()) == (True, [[1, 2], [2, 5]])
+
+
+@pytest.mark.parametrize("text", ["x,y\n1,5,3\n2,5,4\n", "x\ty\n0.5\t1\t2\n0.7\t2\t5\n"])
+def test_a_short_header_over_measurements_is_refused(saved, text):
+    with pytest.raises(InputError, match="has 3 cells, but the header in row 1 has 2"):
+        read_table(saved(text), "y")
+
+
+def test_a_matrix_with_its_rows_in_another_order_is_refused(saved):
+    with pytest.raises(InputError, match="both in one order"):
+        read_matrix(saved(",a,b\nb,1,3\na,2,1\n"))
+
+
+ITEMS = "a,1.5,3\nb,2.5,4\nc,0.5,2\nd,4.0,6\n"
+
+
+@pytest.mark.parametrize(
+    ("rows", "totals"),
+    [
+        (ITEMS + "合計,8.5,15\n", [6]),
+        (ITEMS + "Summe,,15\n", [6]),
+        (ITEMS + ",8.4,15\n", [6]),
+        ("All,8.5,15\n" + ITEMS, [2]),
+        ((ITEMS + "Part,8.5,15\n") * 2 + "Total,17,30\n", [6, 11, 12]),
+        (ITEMS * 2 + "Total,2.1,30\n", [10]),
+        (ITEMS + "e,8.5,7\n", []),
+        ("a,1,2\nb,2,4\nc,3,6\n", []),
+        ("a,0,0\nb,1,2\nc,2,4\nd,3,6\n", []),
+        ("a,1,0\nb,0,1\nc,0,0\nd,1,1\n", []),
+    ],
+)
+def test_totals_are_known_by_their_sums(saved, rows, totals):
+    table = read_table(saved("item,x,y\n" + rows), "y")
+    assert sorted({*table.lines} - {*without_totals(table).lines}) == totals

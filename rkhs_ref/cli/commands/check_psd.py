@@ -3,8 +3,8 @@
 import argparse
 import math
 
+from rkhs_ref.cli.file_options import add_dialect_options, dialect
 from rkhs_ref.cli.outcome import Outcome
-from rkhs_ref.cli.problem_options import add_delimiter_option
 from rkhs_ref.core.arithmetic.exact import nearest_float
 from rkhs_ref.core.arithmetic.interval import text_above
 from rkhs_ref.core.errors import InputError
@@ -14,7 +14,7 @@ from rkhs_ref.oracle.psd import check_psd
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("file", metavar="FILE", help="a square matrix as delimited text or .npy")
-    add_delimiter_option(parser)
+    add_dialect_options(parser)
     parser.add_argument(
         "--rtol",
         type=float,
@@ -25,7 +25,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> Outcome:
-    matrix = read_matrix(arguments.file, arguments.delimiter, as_written=arguments.rtol == 0)
+    matrix = read_matrix(arguments.file, dialect(arguments), as_written=arguments.rtol == 0)
     notes = matrix.notes
     if len(shape := matrix.values.shape) != 2 or shape[0] != shape[1]:
         fault = f"{arguments.file} has shape {shape}, but must be a square matrix"

@@ -3,28 +3,38 @@
 import argparse
 import csv
 import io
-import sys
-from typing import Any
+from collections.abc import Sequence
 
 import numpy as np
 
+from rkhs_ref.cli.file_options import (
+    add_dialect_options,
+    add_drop_missing_option,
+    dialect,
+    suggesting_drop_missing,
+)
 from rkhs_ref.cli.outcome import Outcome
-from rkhs_ref.cli.problem_options import add_delimiter_option
 from rkhs_ref.cli.saved_fit import SavedFit
 from rkhs_ref.core.arithmetic.arrays import FloatArray
 from rkhs_ref.core.errors import InputError
 from rkhs_ref.formats.certificate import load_certificate
 from rkhs_ref.formats.files import check_destination, write_atomically
 from rkhs_ref.formats.tables.columns import Columns
+from rkhs_ref.formats.tables.numbers import is_number
 from rkhs_ref.formats.tables.tables import Table, listed, read_table
+from rkhs_ref.formats.tables.totals import without_totals
 from rkhs_ref.oracle.precomputed import Precomputed
 from rkhs_ref.ordinal import mean_absolute_error
+
+# A spreadsheet runs a cell that starts with one of these, in its plain or its full-width form.
+_FORMULA_STARTS = tuple("=+-@＝＋－＠")
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("certificate", metavar="CERTIFICATE", help="a file from fit --out")
     parser.add_argument("file", metavar="FILE", help="delimited text with a header, or .npy")
-    add_delimiter_option(parser)
+    add_dialect_options(parser)
+    add_drop_missing_option(parser)
     parser.add_argument("--out", metavar="CSV", help="write here, and not to standard output")
     parser.add_argument(
         "--keep",
@@ -50,33 +60,39 @@ def run(arguments: argparse.Namespace) -> Outcome:
             f"{arguments.certificate} has a precomputed kernel, which has no values at new rows"
         )
     numbered = [str(index) for index in range(problem.X.shape[1])]
-    columns = certificate.columns or Columns.unchanged("", numbered)
-    table = read_table(arguments.file, columns.features[0], arguments.delimiter)
+    columns = certificate.columns or Columns.unscaled("", numbered, {}, {})
+    table = read_table(arguments.file, columns.features[0], dialect(arguments))
     if certificate.columns is None and table.names != numbered:
         raise InputError(
             f"{arguments.certificate} names no columns, so those of {table.path} must be "
             f"{listed(numbered)}, but they are {listed(table.names)}"
         )
-    Z = columns.apply(table.values(columns.features))
+    table = without_totals(table)
+    if arguments.drop_missing:
+        table = table.without_incomplete_rows(columns.features)
+    with suggesting_drop_missing():
+        Z = columns.apply(columns.read(table)[0])
     for row, column in np.argwhere(~np.isfinite(Z))[:1]:
-        raise InputError(
-            f"{table.path}, row {table.lines[row]}, column {columns.features[column]!r} is too "
-            "large to standardise"
-        )
+        raise InputError(f"{table.place(row, columns.sources[column])} is too large to standardise")
     kept = {table.find(name): table.cells(name) for name in arguments.keep}
 
     results = {"prediction": fit.predict(Z)}
-    if (levels := fit.nearest_levels(results["prediction"])) is not None:
+    if (
+        levels := fit.nearest_levels(results["prediction"], [*columns.levels.values()])
+    ) is not None:
         results["level"] = levels
     if arguments.band:
         results["lower"], results["upper"] = fit.band(Z)
-    output: dict[str, list[Any]] = {"row": table.lines}
+    output: dict[str, Sequence[object]] = {"row": table.lines}
     output |= {name: values.tolist() for name, values in results.items()}
+    if columns.levels:
+        words = {value: word for word, value in columns.levels.items()}
+        output["level"] = [words[value] for value in results["level"].tolist()]
     if clash := [name for name in kept if name in output]:
         raise InputError(f"--keep is {clash[0]!r}, but the output has its own column of that name")
     output = {"row": table.lines} | kept | output
 
-    errors = _errors(table, columns.target, results) if certificate.columns else {}
+    errors = _errors(table, columns, results) if certificate.columns else {}
     used = {*map(table.find, columns.features), *kept}
     used |= {table.find(columns.target)} if errors else set()
     notes = list(table.notes)
@@ -92,22 +108,29 @@ def run(arguments: argparse.Namespace) -> Outcome:
         write_atomically(arguments.out, _csv(output))
         return Outcome("passed", f"wrote {len(Z)} rows to {arguments.out}", fields).noting(*notes)
     # Standard output holds the table alone, so that it can be piped.
-    print(*(f"rkhs-ref: note: {note}" for note in notes), sep="\n", file=sys.stderr)
-    return Outcome("passed", _csv(output).removesuffix("\n"), fields | {"notes": notes})
+    aside = "\n".join(f"rkhs-ref: note: {note}" for note in notes)
+    return Outcome("passed", _csv(output).removesuffix("\n"), fields | {"notes": notes}, aside)
 
 
-def _errors(table: Table, target: str, results: dict[str, FloatArray]) -> dict[str, float]:
+def _errors(table: Table, columns: Columns, results: dict[str, FloatArray]) -> dict[str, float]:
     """Against the target, if the table has it in every row."""
     try:
-        y = table.values([target])[:, 0]
+        y = columns.read(table, columns.target)[1][0]
         scored = [name for name in ("prediction", "level") if name in results]
         return {name: mean_absolute_error(y, results[name]) for name in scored}
     except InputError:
         return {}
 
 
-def _csv(columns: dict[str, list[Any]]) -> str:
+def _csv(columns: dict[str, Sequence[object]]) -> str:
     text = io.StringIO()
     writer = csv.writer(text, lineterminator="\n")
-    writer.writerows([list(columns), *zip(*columns.values(), strict=True)])
+    for row in [tuple(columns), *zip(*columns.values(), strict=True)]:
+        writer.writerow(map(_as_text, row))
     return text.getvalue()
+
+
+def _as_text(cell: object) -> object:
+    """An apostrophe tells a spreadsheet that what follows is no formula."""
+    live = isinstance(cell, str) and cell.startswith(_FORMULA_STARTS) and not is_number(cell)
+    return f"'{cell}" if live else cell

@@ -9,7 +9,7 @@ from typing import ClassVar, Literal
 
 from numpy.typing import ArrayLike
 
-from rkhs_ref.core import inputs
+from rkhs_ref.core import frames, inputs
 from rkhs_ref.core.arithmetic.arrays import FloatArray
 from rkhs_ref.core.arithmetic.interval import Interval
 from rkhs_ref.core.arithmetic.ladder import Basis, FirstBasis, enclose
@@ -83,6 +83,7 @@ class Kernel(Parametrised, ABC):
         self, X: ArrayLike, Y: ArrayLike | None = None, *, basis: FirstBasis = "float"
     ) -> Interval[FloatArray]:
         """Rigorous bounds on each k(x, y). The ball basis is slower, and tight to an ulp."""
+        frames.require_columns("Y", Y, frames.column_labels(X))
         left = self.points("X", X)
         right = left if Y is None else self.points("Y", Y, left.shape[1])
 
@@ -94,6 +95,7 @@ class Kernel(Parametrised, ABC):
 
     def __call__(self, X: ArrayLike, Y: ArrayLike | None = None) -> FloatArray:
         """The matrix of k(x, y) in floats. k(X) is the Gram matrix, and is exactly symmetric."""
+        frames.require_columns("Y", Y, frames.column_labels(X))
         left = self.points("X", X)
         right = None if Y is None else self.points("Y", Y, left.shape[1])
         return rounded_matrix(self.evaluate, left, right)

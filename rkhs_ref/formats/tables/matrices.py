@@ -1,30 +1,21 @@
 """Matrices and vectors with no column names, from delimited text or .npy."""
 
 import math
-import re
 from dataclasses import dataclass, replace
 from fractions import Fraction
-from itertools import takewhile
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
+from rkhs_ref.core import frames
 from rkhs_ref.core.arithmetic.exact import objects
 from rkhs_ref.core.errors import InputError
 from rkhs_ref.formats.files import FilePath
-from rkhs_ref.formats.tables.cells import (
-    Row,
-    Sheet,
-    counts_up,
-    heading_notes,
-    is_number,
-    read_sheet,
-)
+from rkhs_ref.formats.tables.header import find_layout, heading_notes
+from rkhs_ref.formats.tables.numbers import read_numbers
+from rkhs_ref.formats.tables.sheets import DEFAULT_DIALECT, Dialect, read_sheet
 from rkhs_ref.formats.tables.tables import is_npy, read_npy
-
-# What programs write for a number that they lack, which must not pass for a heading.
-_MISSING = re.compile(r"[-+]?(nan|inf|infinity)|#?n/?a|null|none|#\S+[!?]", re.IGNORECASE)
 
 
 @dataclass(frozen=True, eq=False)
@@ -56,60 +47,35 @@ class Matrix:
 
 
 def read_matrix(
-    path: FilePath, delimiter: str | None = None, *, as_written: bool = False
+    path: FilePath, dialect: Dialect = DEFAULT_DIALECT, *, as_written: bool = False
 ) -> Matrix:
     """Integers and fractions are exact. Decimals become the nearest floats unless `as_written`."""
     if is_npy(path):
         return Matrix(read_npy(path), [], [])
-    sheet = read_sheet(path, delimiter)
-    title, labelled = _frame(sheet)
-    body = sheet._replace(rows=sheet.rows[len(title) :])
+    layout = find_layout(read_sheet(path, dialect))
+    body, heading = layout.body, [*layout.title, *filter(None, [layout.header])]
     if not body.rows:
-        shown = f"; row {title[-1].line} holds {title[-1].cells[:4]}" if title else ""
-        raise InputError(f"{path} has no row of numbers{shown} ({sheet.splitting})")
-    width = max(2 if labelled else 1, *(len(row.cells) for row in body.rows))
-    columns = {index: str(index + 1) for index in range(labelled, width)}
-    texts = body.numbers(columns, fractions=True)
-    notes = heading_notes(path, title) + [f"{path}: column 1 was read as labels"] * labelled
+        last = f"row {heading[-1].line} holds {heading[-1].cells[:4]}"
+        raise InputError(f"{path} has no row of numbers; {last} ({body.splitting})")
+    notes, first = heading_notes(body, heading), 0
+    if layout.header and layout.has_row_names:
+        frames.require_one_order(str(path), tuple(body.column(0)), tuple(layout.header.cells[1:]))
+        notes, first = [*notes, f"{path}: column 1 was read as labels"], 1
+    width = max(first + 1, *(len(row.cells) for row in body.rows))
+    columns = {index: str(index + 1) for index in range(first, width)}
+    texts = read_numbers(body, columns, fractions=True)
     return Matrix(_values(texts, as_written), notes, texts)
 
 
-def read_vector(path: FilePath, delimiter: str | None = None) -> Matrix:
+def read_vector(path: FilePath, dialect: Dialect = DEFAULT_DIALECT) -> Matrix:
     """One column or one row."""
-    matrix = read_matrix(path, delimiter)
+    matrix = read_matrix(path, dialect)
     if matrix.values.size not in matrix.values.shape:
         raise InputError(
             f"{path} has shape {matrix.values.shape}, but must be one column or one row of "
             "numbers. If its commas are decimal marks, add --delimiter semicolon"
         )
     return replace(matrix, values=matrix.values.ravel(), _texts=[])
-
-
-def _frame(sheet: Sheet) -> tuple[list[Row], bool]:
-    """The rows above the numbers, and whether labels stand to their left, as in a data frame."""
-    width = sheet.width
-    # A header with an empty corner is judged below, so the title ends before it.
-    title = list(
-        takewhile(
-            lambda row: _is_heading(row, width) and (row.cells[0] or len(row.cells) != width),
-            sheet.rows,
-        )
-    )
-    # Numbers count as labels only where they could hardly be entries.
-    if len(rest := sheet.rows[len(title) :]) > 2:
-        (corner, *names), labels = rest[0].cells, [row.cells[0] for row in rest[1:]]
-        numbered = counts_up(names, 0) and counts_up(labels, 0)
-        if not corner and (numbered or not any(map(is_number, names))):
-            return [*title, rest[0]], True
-        if len(labels) == width and counts_up(rest[0].cells, 0):
-            return [*title, rest[0]], False
-    return title, False
-
-
-def _is_heading(row: Row, width: int) -> bool:
-    if is_number(row.cells[0]) or _MISSING.fullmatch(row.cells[0]):
-        return False
-    return len(row.cells) != width or 2 * sum(map(is_number, row.cells)) < len(row.cells)
 
 
 def _values(texts: list[list[str]], as_written: bool) -> NDArray[Any]:

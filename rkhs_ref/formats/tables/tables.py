@@ -1,120 +1,139 @@
 """Tables with named columns, from delimited text or .npy."""
 
-import unicodedata
 from collections import Counter
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 from functools import cached_property
+from itertools import compress
 from pathlib import Path
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 from numpy.typing import NDArray
 
 from rkhs_ref.core import inputs
-from rkhs_ref.core.arithmetic.arrays import FloatArray
+from rkhs_ref.core.arithmetic.arrays import FloatArray, Mask
 from rkhs_ref.core.errors import InputError
 from rkhs_ref.formats.files import FilePath, naming_failures
-from rkhs_ref.formats.tables.cells import (
-    Row,
-    Sheet,
-    counts_up,
-    heading_notes,
-    is_number,
-    read_sheet,
-)
+from rkhs_ref.formats.tables.header import Layout, find_layout, heading_notes, matches
+from rkhs_ref.formats.tables.numbers import is_missing, is_number, read_numbers
+from rkhs_ref.formats.tables.sheets import DEFAULT_DIALECT, Dialect, Row, Sheet, read_sheet
 
-_SHOWN_NAMES = 20
+_SHOWN_ITEMS = 20
 
 
 @dataclass(frozen=True, eq=False)
 class Table:
-    """The columns of a .npy file are named 0, 1, 2 and so on."""
+    """A column with no name is called #3 if it is the third. Those of a .npy file are 0, 1, …."""
 
     path: FilePath
     names: list[str]
-    # The columns that the header leaves blank. The third column, say, is then called #3.
     unnamed: list[str]
+    # Where each row stands in the file, counting from 1.
+    lines: list[int]
+    # Whether the first column only labels the rows.
+    has_row_names: bool
     # What was left out in reading.
     notes: list[str]
-    _body: Sheet | NDArray[Any]
-
-    @cached_property
-    def lines(self) -> list[int]:
-        """Where each row stands in the file, counting from 1."""
-        if isinstance(self._body, Sheet):
-            return [row.line for row in self._body.rows]
-        return list(range(1, len(self._body) + 1))
+    body: Sheet | NDArray[Any]
 
     def find(self, name: str) -> str:
         """The column that `name` means, in any letter case."""
-        matches = [name] if name in self._positions else _matches(name, self.names)
-        if len(matches) != 1:
-            fault = "several columns called" if matches else "no column"
+        found = [name] if name in self._positions else matches(name, self.names)
+        if len(found) != 1:
+            fault = "several columns called" if found else "no column"
             raise InputError(
                 f"{self.path} has {fault} {name!r}; its columns are {listed(self.names)}"
             )
-        return matches[0]
+        return found[0]
+
+    def place(self, row: int, name: str) -> str:
+        return f"{self.path}, row {self.lines[row]}, column {name!r}"
 
     def cells(self, name: str) -> list[str]:
         """One column, as it is written."""
         index = self._positions[self.find(name)]
-        if isinstance(self._body, Sheet):
-            return self._body.column(index)
-        return [str(entry) for entry in self._body[:, index]]
+        if isinstance(self.body, Sheet):
+            return self.body.column(index)
+        return [str(entry) for entry in self.body[:, index]]
 
-    def values(self, names: list[str]) -> FloatArray:
+    def values(self, names: Sequence[str]) -> FloatArray:
         """These columns, each cell as its nearest float. Other columns may hold anything."""
         found = [self.find(name) for name in names]
-        if repeated := _repeated(found):
+        if repeated := first_repeated(found):
             raise InputError(f"the column {repeated!r} of {self.path} cannot serve twice")
         columns = {self._positions[name]: repr(name) for name in found}
-        if not isinstance(self._body, Sheet):
+        if not columns:
+            return np.empty((len(self.lines), 0))
+        if not isinstance(self.body, Sheet):
             # Blanking the other columns keeps the file's own positions in any message.
-            chosen = np.zeros_like(self._body)
-            chosen[:, list(columns)] = self._body[:, list(columns)]
+            chosen = np.zeros_like(self.body)
+            chosen[:, list(columns)] = self.body[:, list(columns)]
             return inputs.float_array(str(self.path), chosen)[:, list(columns)]
-        texts = self._body.numbers(columns)
+        texts = read_numbers(self.body, columns)
         values = np.array(texts, dtype=np.float64)
         for row, column in np.argwhere(np.isinf(values))[:1]:
             raise InputError(
-                f"{self.path}, row {self.lines[row]}, column {found[column]!r} is "
-                f"{texts[row][column]}, but must be within the range of float64"
+                f"{self.place(row, found[column])} is {texts[row][column]}, but must be within "
+                "the range of float64"
             )
         return values
+
+    def without(self, rows: Mask, reason: str) -> Self:
+        """The other rows, and a note that counts these."""
+        if rows.all():
+            raise InputError(f"{self.path} has no row left, as every row {reason}")
+        if not rows.any():
+            return self
+        kept = (~rows).tolist()
+        body: Sheet | NDArray[Any] = (
+            self.body._replace(rows=list(compress(self.body.rows, kept)))
+            if isinstance(self.body, Sheet)
+            else self.body[~rows]
+        )
+        gone = list(compress(self.lines, rows))
+        note = (
+            f"{self.path}: left out {len(gone)} of {len(rows)} rows, since each {reason}: "
+            f"{listed(gone)}"
+        )
+        lines = list(compress(self.lines, kept))
+        return replace(self, lines=lines, notes=[*self.notes, note], body=body)
+
+    def without_incomplete_rows(self, names: Sequence[str]) -> Self:
+        missing = [list(map(is_missing, self.cells(name))) for name in names]
+        return self.without(np.any(missing, axis=0), "has a missing value")
 
     @cached_property
     def _positions(self) -> dict[str, int]:
         return {name: index for index, name in enumerate(self.names)}
 
 
-def read_table(path: FilePath, known_column: str, delimiter: str | None = None) -> Table:
+def read_table(path: FilePath, known_column: str, dialect: Dialect = DEFAULT_DIALECT) -> Table:
     """The header is the row that names `known_column`. Rows above it are a title."""
     if is_npy(path):
         array = read_npy(path)
         if array.ndim != 2 or not array.size:
             raise InputError(f"{path} has shape {array.shape}, but must be a table with rows")
-        return Table(path, [str(index) for index in range(array.shape[1])], [], [], array)
-    sheet = read_sheet(path, delimiter)
-    start = _header_position(sheet, known_column)
-    header, body = sheet.rows[start], sheet._replace(rows=sheet.rows[start + 1 :])
+        numbers = [str(index) for index in range(array.shape[1])]
+        return Table(path, numbers, [], list(range(1, len(array) + 1)), False, [], array)
+    layout = find_layout(read_sheet(path, dialect), known_column)
+    header, body = layout.header, layout.body
+    if header is None:
+        raise _no_header(layout, known_column)
     if not body.rows:
         raise InputError(f"{path} has no rows below its header in row {header.line}")
-    written = header.cells
-    # numpy.savetxt puts "# " before the header, which between spaces makes a cell of its own.
-    if written[0] == "#" and sheet.delimiter == " " and len(written) == body.width + 1:
-        written = written[1:]
-    names = [name or f"#{position}" for position, name in enumerate(written, 1)]
-    if repeated := _repeated(names):
+    names = [name or f"#{position}" for position, name in enumerate(header.cells, 1)]
+    if repeated := first_repeated(names):
         raise InputError(f"{path}, row {header.line} names the column {repeated!r} twice")
     for row in body.rows:
         if not len(row.cells) <= len(names) <= row.written:
-            raise _wrong_length(sheet, row, header.line, names)
-    unnamed = [name for name, cell in zip(names, written, strict=True) if not cell]
-    notes = heading_notes(path, sheet.rows[:start])
+            raise _wrong_length(body, row, header.line, names)
+    notes, lines = heading_notes(body, layout.title), [row.line for row in body.rows]
     # In a single column, an empty row may be a missing value.
-    if len(names) == 1 and (empty := body.rows[-1].line - header.line - len(body.rows)):
+    if len(names) == 1 and (empty := lines[-1] - header.line - len(lines)):
         notes.append(f"{path}: {empty} empty rows were passed over")
-    return Table(path, names, unnamed, notes, body)
+    unnamed = [name for name, cell in zip(names, header.cells, strict=True) if not cell]
+    return Table(path, names, unnamed, lines, layout.has_row_names, notes, body)
 
 
 def is_npy(path: FilePath) -> bool:
@@ -130,9 +149,27 @@ def read_npy(path: FilePath) -> NDArray[Any]:
             raise InputError(f"{path} is not a .npy file of plain numbers: {error}") from None
 
 
-def listed(names: list[str]) -> str:
-    more = len(names) - _SHOWN_NAMES
-    return f"{names[:_SHOWN_NAMES]}" + f" and {more} more" * (more > 0)
+def listed(items: Sequence[object]) -> str:
+    more = len(items) - _SHOWN_ITEMS
+    return f"{list(items[:_SHOWN_ITEMS])}" + (f" and {more} more" if more > 0 else "")
+
+
+def first_repeated(names: Sequence[str]) -> str | None:
+    return next((name for name, count in Counter(names).items() if count > 1), None)
+
+
+def _no_header(layout: Layout, known_column: str) -> InputError:
+    sheet = layout.body._replace(rows=layout.title + layout.body.rows)
+    if not layout.title:
+        return InputError(f"{sheet.path} has no header, but needs one that names {known_column!r}")
+    # A header has no numbers, and may be one cell short.
+    worded = [row for row in layout.title if not any(map(is_number, row.cells))] or layout.title
+    width = sheet.width
+    likely = min(worded, key=lambda row: abs(len(row.cells) - width))
+    return InputError(
+        f"{sheet.path} has no column {known_column!r}; row {likely.line} names "
+        f"{listed(likely.cells)} ({sheet.splitting})"
+    )
 
 
 def _wrong_length(sheet: Sheet, row: Row, header_line: int, names: list[str]) -> InputError:
@@ -145,51 +182,3 @@ def _wrong_length(sheet: Sheet, row: Row, header_line: int, names: list[str]) ->
         f"{sheet.path}, row {row.line} has {count} cells, but the header in row {header_line} has "
         f"{len(names)}: {cause}"
     )
-
-
-def _header_position(sheet: Sheet, known_column: str) -> int:
-    """Of the rows above the numbers that name the column, the one nearest the table's width."""
-    width = sheet.width
-
-    def misfit(row: Row) -> int:
-        return abs(len(row.cells) - width)
-
-    top: list[Row] = []
-    naming: list[int] = []
-    for at, row in enumerate(sheet.rows):
-        numbers = sum(map(is_number, row.cells))
-        if numbers == len(row.cells) > width / 2:
-            break
-        # Rows with text in some columns are data too, once a full header has been seen.
-        if numbers and any(len(top[each].cells) >= width for each in naming) and not misfit(row):
-            break
-        top.append(row)
-        if _matches(known_column, row.cells):
-            naming.append(at)
-    if naming:
-        return min(naming, key=lambda at: (misfit(top[at]), -at))
-    # A data frame without column names is saved with the header 0, 1, 2, ….
-    for cells in [row.cells for row in sheet.rows[len(top) : len(top) + 1]]:
-        if len(cells) == width and counts_up(cells, 0):
-            return len(top)
-    if not top:
-        raise InputError(f"{sheet.path} has no header, but needs one that names {known_column!r}")
-    likely = min(top, key=lambda row: (len(row.cells) < width, misfit(row)))
-    raise InputError(
-        f"{sheet.path} has no column {known_column!r}; row {likely.line} names "
-        f"{listed(likely.cells)} ({sheet.splitting})"
-    )
-
-
-def _matches(name: str, names: list[str]) -> list[str]:
-    wanted = _plain(name)
-    return [other for other in names if _plain(other) == wanted]
-
-
-def _plain(name: str) -> str:
-    """A name without what the eye passes over: case, runs of spaces, and savetxt's "# "."""
-    return " ".join(unicodedata.normalize("NFC", name).casefold().split()).removeprefix("# ")
-
-
-def _repeated(names: list[str]) -> str | None:
-    return next((name for name, count in Counter(names).items() if count > 1), None)
