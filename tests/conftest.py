@@ -25,9 +25,7 @@ def coq(request, tmp_path_factory):
     try:
         command = coq_toolchain.coqc_command()
     except coq_toolchain.NoCoqError as error:
-        # Not an option of pytest, since .ci/run repeats the README's command word for word.
-        stop = pytest.fail if os.environ.get("RKHS_REF_REQUIRE_COQ") == "1" else pytest.skip
-        stop(str(error))
+        coq_toolchain.unavailable(str(error))
     folder = tmp_path_factory.getbasetemp()
     # Each of xdist's workers has its own folder inside the run's.
     shared = folder.parent if hasattr(request.config, "workerinput") else folder

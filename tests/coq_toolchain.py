@@ -1,5 +1,6 @@
 """Finding or installing Coq, and compiling the proofs once for all the test workers."""
 
+import os
 import re
 import shutil
 import subprocess
@@ -7,6 +8,7 @@ import tempfile
 from dataclasses import dataclass
 from pathlib import Path
 
+import pytest
 from filelock import FileLock
 
 from rkhs_ref.formats.coq import sources
@@ -14,6 +16,7 @@ from rkhs_ref.formats.coq import sources
 # The environment that an installer makes is kept between runs. Git ignores build/.
 PREFIX = Path(__file__).parent.parent / "build" / "coq"
 INSTALLERS = ("micromamba", "mamba", "conda")
+FLOCQ_MODULE = "Binary64"
 NOT_CHECKED = "The Coq proofs were not checked"
 HOW_TO_GET_COQ = (
     "To check them, put coqc on the PATH (on Debian or Ubuntu: apt install coq), or put "
@@ -24,6 +27,12 @@ DECLARATION = re.compile(
     r"|Definition|Fixpoint|Instance|Axiom|Parameter|Conjecture) +([\w']+)",
     re.MULTILINE,
 )
+
+
+def unavailable(reason):
+    # Not an option of pytest, since .ci/run repeats the README's command word for word.
+    stop = pytest.fail if os.environ.get("RKHS_REF_REQUIRE_COQ") == "1" else pytest.skip
+    stop(reason)
 
 
 class NoCoqError(Exception):
@@ -64,8 +73,9 @@ def coqc_command(prefix=PREFIX):
 
 
 def modules():
-    """Every source in proofs/coq/, each after those that it requires."""
-    return sources.in_order(*sorted(path.stem for path in sources.FOLDER.rglob("*.v")))
+    """Every source that needs only the standard library, each after those that it requires."""
+    stems = {path.stem for path in sources.FOLDER.rglob("*.v")}
+    return sources.in_order(*sorted(stems - {FLOCQ_MODULE}))
 
 
 def declarations():

@@ -3,7 +3,7 @@
 import re
 
 import pytest
-from coq_toolchain import DECLARATION, declarations, modules
+from coq_toolchain import DECLARATION, FLOCQ_MODULE, declarations, modules, unavailable
 
 from rkhs_ref.formats.coq import sources
 
@@ -15,11 +15,11 @@ REAL_NUMBER_AXIOMS = {
 }
 
 
-def unexpected_assumptions(coq, names, preamble=""):
+def unexpected_assumptions(coq, names, preamble="", imports=()):
     """One `Print Assumptions` of a term that mentions every name, as each call takes a second."""
     mentions = "".join(f"let _ := @{name} in\n" for name in names)
     script = f"{preamble}\nDefinition audited := {mentions} tt.\nPrint Assumptions audited.\n"
-    result = coq.run(script, *modules())
+    result = coq.run(script, *(imports or modules()))
     assert result.returncode == 0, result.stdout
     _, heading, listing = result.stdout.partition("Axioms:\n")
     assert heading, result.stdout
@@ -31,6 +31,15 @@ def test_every_theorem_rests_on_the_real_numbers_alone(coq):
     names = [f"RKHS.{name}" for name in declarations()]
     assert "RKHS.GapChecker.check_gap_sound" in names
     assert unexpected_assumptions(coq, names) == set()
+
+
+def test_binary64_meets_the_model_of_rounding(coq):
+    if coq.run("From Flocq Require Core.", "Sums").returncode:
+        unavailable(f"{FLOCQ_MODULE}.v needs Flocq (on Debian or Ubuntu: apt install libcoq-flocq)")
+    names = DECLARATION.findall(sources.source(FLOCQ_MODULE))
+    assert "binary64" in names
+    qualified = [f"{FLOCQ_MODULE}.{name}" for name in names]
+    assert unexpected_assumptions(coq, qualified, imports=[FLOCQ_MODULE]) == set()
 
 
 def test_the_audit_notices_an_unfinished_proof_and_a_new_axiom(coq):

@@ -1,175 +1,117 @@
 (** Why [coefficients_alternate] proves a symmetric A PSD.
 
-    The characteristic polynomial q of −A has q(−A) = 0 by the Cayley–Hamilton theorem, which is a
-    hypothesis here. If q has no negative coefficient, write q(−A) = E(A²) − A·O(A²). Any v is
-    O(A²)w + z with O(A²)z = 0. Then Az = 0, and vᵀAv = wᵀO(A²)E(A²)w ≥ 0.
-    No eigenvalue is needed. *)
+    If det(xI + A) has no negative coefficient, it has no positive root. Take the least x ≥ 0 for
+    which xI + A is PSD. Were x positive, that matrix would be regular, and a smaller x would do.
+    Neither an eigenvalue nor the Cayley–Hamilton theorem is needed. *)
 
-From RKHS Require Export Representer Psd.
+From RKHS Require Export Determinant.
 
-Section SelfAdjoint.
-  Context {H : space} (A : H -> H).
-  Hypothesis Hadjoint : forall f g, inner (A f) g = inner f (A g).
+(** A + diag(d). *)
+Definition plus_diagonal (A : nat -> nat -> R) d i j := A i j + if Nat.eq_dec i j then d i else 0.
 
-  Definition power k f := Nat.iter k A f.
-
-  Lemma power_succ k f : power (S k) f = power k (A f).
-  Proof. induction k as [| k IH]; simpl in *; congruence. Qed.
-
-  Lemma power_add j k f : power (j + k) f = power j (power k f).
-  Proof. induction j as [| j IH]; simpl; congruence. Qed.
-
-  Lemma power_adjoint k f g : inner (power k f) g = inner f (power k g).
-  Proof.
-    revert g; induction k as [| k IH]; intros g; [reflexivity |].
-    rewrite (power_succ k g), <- IH; apply Hadjoint.
-  Qed.
-
-  Lemma even_powers j k f : inner (power (2 * j) f) (power (2 * k) f) = norm2 (power (j + k) f).
-  Proof.
-    unfold norm2; rewrite !power_adjoint, <- !power_add.
-    do 2 f_equal; lia.
-  Qed.
-
-  Lemma null_power k f : norm2 (power k f) = 0 -> norm2 (A f) = 0.
-  Proof.
-    revert f; induction k as [| k IH]; intros f Hnull.
-    - unfold norm2; rewrite Hadjoint; now apply null_orthogonal.
-    - rewrite power_succ in Hnull.
-      unfold norm2; rewrite Hadjoint, inner_sym.
-      now apply null_orthogonal, IH.
-  Qed.
-
-  Variable m : nat.
-
-  (** Σ cₖ·A²ᵏf over k < m. *)
-  Definition in_square c f := combination (seq 0 m) c (fun k => power (2 * k) f).
-
-  Lemma in_square_adjoint c f g : inner (in_square c f) g = inner f (in_square c g).
-  Proof.
-    unfold in_square; rewrite inner_combination, inner_combination_r.
-    termwise; now rewrite power_adjoint.
-  Qed.
-
-  Lemma in_square_null c k z :
-    (forall j, 0 <= c j) -> In k (seq 0 m) -> 0 < c k -> inner (in_square c z) z = 0 ->
-    norm2 (A z) = 0.
-  Proof.
-    intros Hc Hk Hpositive Hzero; apply (null_power k).
-    enough (c k * norm2 (power k z) <= 0) by (pose proof (norm2_nonneg (power k z)); nra).
-    apply Rle_trans with (\sum_(j <- seq 0 m) c j * norm2 (power j z)).
-    - apply (term_le_sum _ (fun j => c j * norm2 (power j z))); [| exact Hk].
-      intros j _; apply Rmult_le_pos; [apply Hc | apply norm2_nonneg].
-    - rewrite <- Hzero; unfold in_square; rewrite inner_combination.
-      right; apply sum_ext; intros j _.
-      rewrite <- (Nat.add_0_r j) at 2; now rewrite <- even_powers.
-  Qed.
-
-  (** The space has finite dimension: only a null vector is orthogonal to e 0, …, e (n − 1). *)
-  Variables (e : nat -> H) (n : nat).
-  Hypothesis Hspans : forall f, (forall i, (i < n)%nat -> inner f (e i) = 0) -> norm2 f = 0.
-
-  Lemma annihilated_operator_nonneg even odd k :
-    (forall j, 0 <= even j) -> (forall j, 0 <= odd j) ->
-    In k (seq 0 m) -> 0 < even k \/ 0 < odd k ->
-    (forall f g, inner (in_square even f) g = inner (A (in_square odd f)) g) ->
-    forall v, 0 <= inner (A v) v.
-  Proof.
-    intros Heven Hodd Hk Hnonzero Hannihilates v.
-    destruct (projection (fun i => in_square odd (e i)) n v) as (a & Hkeeps & _).
-    set (w := combination (seq 0 n) a e); set (z := sub v (in_square odd w)).
-    assert (Hodd_z : norm2 (in_square odd z) = 0).
-    { apply Hspans; intros i Hi; unfold z, w.
-      rewrite in_square_adjoint, inner_sub_l, <- (Hkeeps i Hi), in_square_adjoint.
-      rewrite !inner_combination; apply Rminus_diag_eq, sum_ext; intros j _.
-      now rewrite (in_square_adjoint odd (e j)). }
-    assert (HAz : norm2 (A z) = 0).
-    { destruct Hnonzero as [Hpositive | Hpositive].
-      - apply (in_square_null even k); try assumption.
-        rewrite Hannihilates, Hadjoint; now apply null_orthogonal.
-      - apply (in_square_null odd k); try assumption.
-        now apply null_orthogonal. }
-    assert (Hreplace : forall g, inner (A v) g = inner (A (in_square odd w)) g).
-    { intros g; generalize (null_orthogonal _ g HAz).
-      rewrite !Hadjoint; unfold z; rewrite inner_sub_l; lra. }
-    rewrite Hreplace, Hadjoint, inner_sym, Hreplace, <- Hannihilates; unfold in_square.
-    rewrite inner_combination; apply sum_nonneg; intros i _.
-    apply Rmult_le_pos; [apply Heven |].
-    rewrite inner_combination_r; apply sum_nonneg; intros j _.
-    apply Rmult_le_pos; [apply Hodd |].
-    rewrite even_powers; apply norm2_nonneg.
-  Qed.
-End SelfAdjoint.
-
-Definition euclidean (n : nat) : space.
+Lemma quadratic_plus_diagonal I A d v :
+  NoDup I ->
+  quadratic I (plus_diagonal A d) v = quadratic I A v + \sum_(i <- I) d i * (v i * v i).
 Proof.
-  refine {| vector := nat -> R;
-            zero _ := 0;
-            add v w i := v i + w i;
-            scale c v i := c * v i;
-            inner v w := \sum_(i <- seq 0 n) v i * w i |}; intros.
-  - termwise; ring.
-  - apply sum_zero; intros; ring.
-  - termwise; ring.
-  - termwise; ring.
-  - apply sum_nonneg; intros; apply Rle_0_sqr.
-Defined.
+  intros Hdistinct; unfold quadratic, bilinear_form, plus_diagonal.
+  rewrite sum_plus; apply sum_ext; intros i Hi.
+  rewrite (sum_ext _ _ _ (fun j _ => Rmult_plus_distr_l _ _ _)), <- sum_plus; f_equal.
+  rewrite (sum_single I _ i Hdistinct Hi).
+  - destruct (Nat.eq_dec i i); [ring | easy].
+  - intros j Hj; destruct (Nat.eq_dec i j); [congruence | ring].
+Qed.
 
-Definition matrix_times n (A : nat -> nat -> R) (v : nat -> R) i := \sum_(j <- seq 0 n) A i j * v j.
+Lemma quadratic_shifted I A x v :
+  NoDup I -> quadratic I (plus_diagonal A (fun _ => x)) v = quadratic I A v + x * dot I v v.
+Proof. intros Hdistinct; unfold dot; now rewrite quadratic_plus_diagonal, sum_mult_l. Qed.
 
-(** If Σ qₖ·(−A)ᵏ = 0 over k ≤ degree, with no qₖ negative and the last one positive, A is PSD. *)
-Theorem alternating_coefficients_psd n A q degree :
-  symmetric_on (seq 0 n) A -> (forall k, 0 <= q k) -> 0 < q degree ->
-  (forall v i, In i (seq 0 n) ->
-     \sum_(k <- seq 0 (S degree)) q k * (-1) ^ k * Nat.iter k (matrix_times n A) v i = 0) ->
-  psd (seq 0 n) A.
+Lemma symmetric_shifted I A d : symmetric_on I A -> symmetric_on I (plus_diagonal A d).
 Proof.
-  intros Hsymmetric Hq Hleading Hannihilates v.
-  set (operator := matrix_times n A : euclidean n -> euclidean n).
-  assert (Hadjoint : forall f g, inner (operator f) g = inner f (operator g)).
-  { intros f g; simpl; unfold operator, matrix_times.
-    rewrite (sum_ext _ _ _ (fun i _ => sum_mult_r _ _ _)), sum_swap.
-    termwise; rewrite Hsymmetric by assumption; ring. }
-  set (padded k := if le_dec k degree then q k else 0).
-  assert (Hpadded : forall k, 0 <= padded k).
-  { intros k; unfold padded; destruct (le_dec k degree); [apply Hq | lra]. }
-  apply Rle_trans with (inner (operator v) v).
-  2: { right; simpl; unfold operator, matrix_times, quadratic, bilinear_form; termwise; ring. }
-  apply (annihilated_operator_nonneg operator Hadjoint (S degree)
-           (fun i j => if Nat.eq_dec i j then 1 else 0) n)
-    with (even := fun k => padded (2 * k)%nat) (odd := fun k => padded (S (2 * k)))
-         (k := Nat.div2 degree); auto.
-  - intros f Horthogonal; apply sum_zero; intros i Hi.
-    enough (f i = 0) as -> by ring.
-    rewrite <- (Horthogonal i) by (apply in_seq in Hi; lia); simpl.
-    rewrite (sum_single _ _ i (seq_NoDup n 0) Hi).
-    + destruct (Nat.eq_dec i i); [ring | easy].
-    + intros j Hj; destruct (Nat.eq_dec i j); [congruence | ring].
-  - apply in_seq; pose proof (Nat.div2_odd degree); lia.
-  - replace (q degree) with (padded degree) in Hleading
-      by (unfold padded; destruct (le_dec degree degree); [reflexivity | lia]).
-    rewrite (Nat.div2_odd degree) in Hleading.
-    destruct (Nat.odd degree); [right; rewrite Nat.add_1_r in Hleading
-                               | left; rewrite Nat.add_0_r in Hleading]; exact Hleading.
-  - intros f g; set (term k := padded k * (-1) ^ k * inner (power operator k f) g).
-    assert (Hpairs : forall count start, sum (seq (2 * start) (2 * count)) term
-                     = \sum_(k <- seq start count) (term (2 * k)%nat + term (S (2 * k)))).
-    { induction count as [| count IH]; intros start; [reflexivity |].
-      replace (2 * S count)%nat with (S (S (2 * count))) by lia; cbn [seq sum].
-      rewrite <- IH; replace (2 * S start)%nat with (S (S (2 * start))) by lia; ring. }
-    apply Rminus_diag_uniq; transitivity (sum (seq (2 * 0) (2 * S degree)) term).
-    + rewrite Hpairs, Hadjoint; unfold in_square; rewrite !inner_combination, sum_minus.
-      apply sum_ext; intros k _; unfold term.
-      rewrite pow_1_even, pow_1_odd, <- Hadjoint; cbn [power Nat.iter nat_rect].
-      unfold power, Nat.iter; ring.
-    + replace (2 * S degree)%nat with (S degree + S degree)%nat by lia.
-      rewrite seq_app, sum_app, (sum_zero (seq (2 * 0 + _) _)), Rplus_0_r.
-      * unfold term; cbn [inner euclidean].
-        rewrite (sum_ext _ _ _ (fun k _ => sum_mult_l _ _ _)), sum_swap.
-        apply sum_zero; intros i Hi.
-        rewrite <- (Rmult_0_l (g i)), <- (Hannihilates f i Hi), sum_mult_r.
-        apply sum_ext; intros k Hk%in_seq; unfold padded.
-        destruct (le_dec k degree); [symmetry; apply Rmult_assoc | lia].
-      * intros k Hk%in_seq; unfold term, padded.
-        destruct (le_dec k degree); [lia | ring].
+  intros Hsymmetric i j Hi Hj; unfold plus_diagonal; rewrite (Hsymmetric i j Hi Hj).
+  destruct (Nat.eq_dec i j), (Nat.eq_dec j i); congruence.
+Qed.
+
+(** A regular PSD matrix has ‖v‖² ≤ C·vᵀAv for some C. *)
+Lemma regular_psd_coercive (I : list nat) : NoDup I -> forall A,
+  symmetric_on I A -> psd I A -> det I A <> 0 ->
+  exists C, 0 < C /\ forall v, dot I v v <= C * quadratic I A v.
+Proof.
+  induction 1 as [| p I Hfresh _ IH]; intros A Hsymmetric Hpsd Hregular.
+  { exists 1; unfold dot, quadratic, bilinear_form; simpl; split; intros; lra. }
+  pose proof (positive_pivot p I A Hfresh Hsymmetric Hpsd Hregular) as Hpivot.
+  assert (Hrest : psd I (eliminated A p)) by (apply eliminated_psd; auto; lra).
+  rewrite det_eliminated in Hregular by lra.
+  destruct (IH (eliminated A p)) as (C & HC & Hcoercive); [now apply symmetric_tail | easy | nra |].
+  set (m j := A p j / A p p); pose proof (dot_nonneg I m) as Hm.
+  assert (Hinverse : 0 < 2 / A p p) by (apply Rdiv_lt_0_compat; lra).
+  exists (2 / A p p + (2 * dot I m m + 1) * C); split; [nra | intros v].
+  rewrite quadratic_eliminated by (auto; lra).
+  replace (dot I (A p) v / A p p) with (dot I m v) by (unfold dot, m, Rdiv; termwise; ring).
+  assert (Hfirst : v p * v p <= 2 * (v p + dot I m v)² + 2 * dot I m m * dot I v v).
+  { generalize (dot_cauchy_schwarz I m v), (Rle_0_sqr (v p + 2 * dot I m v)); unfold Rsqr; lra. }
+  change (dot (p :: I) v v) with (v p * v p + dot I v v).
+  generalize (Rle_0_sqr (v p + dot I m v)), (Hrest v), (Hcoercive v).
+  revert Hfirst; generalize (v p + dot I m v)², (quadratic I (eliminated A p) v).
+  intros square rest Hfirst Hsquare Hnonneg Hothers.
+  apply Rle_trans with (2 / A p p * (A p p * square) + (2 * dot I m m + 1) * C * rest).
+  - replace (2 / A p p * (A p p * square)) with (2 * square) by (field; lra); nra.
+  - assert (0 <= A p p * square) by nra.
+    assert (0 <= (2 * dot I m m + 1) * C) by nra.
+    generalize dependent (A p p * square); generalize dependent ((2 * dot I m m + 1) * C).
+    intros; nra.
+Qed.
+
+(** A large enough multiple of the identity makes any matrix PSD. *)
+Lemma large_shift (I : list nat) A v :
+  0 <= quadratic I A v + (\sum_(i <- I) \sum_(j <- I) Rabs (A i j)) * dot I v v.
+Proof.
+  unfold quadratic, bilinear_form; rewrite sum_mult_r, sum_plus; apply sum_nonneg; intros i Hi.
+  rewrite sum_mult_r, sum_plus; apply sum_nonneg; intros j Hj.
+  assert (Hterm : forall k, In k I -> v k * v k <= dot I v v).
+  { intros k; apply (term_le_sum I (fun k => v k * v k)); intros; apply Rle_0_sqr. }
+  generalize (entry_bound (v i) (v j) (A i j) _ (Rle_refl _)), (Rabs_pos (A i j)).
+  generalize (Hterm i Hi), (Hterm j Hj); nra.
+Qed.
+
+Theorem no_positive_root_psd I A :
+  NoDup I -> symmetric_on I A ->
+  (forall x, 0 < x -> det I (plus_diagonal A (fun _ => x)) <> 0) -> psd I A.
+Proof.
+  intros Hdistinct Hsymmetric Hregular v; apply Rnot_lt_le; intros Hnegative.
+  set (too_small x := exists w, quadratic I A w + x * dot I w w < 0).
+  assert (Hlarger : forall w, quadratic I A w < 0 -> forall x,
+            quadratic I A w + x * dot I w w < 0 -> exists y, x < y /\ too_small y).
+  { intros w Hw x Hx; pose proof (dot_nonneg I w).
+    exists (x + - (quadratic I A w + x * dot I w w) / (dot I w w + 1)); set (step := _ / _).
+    assert (step * (dot I w w + 1) = - (quadratic I A w + x * dot I w w)) by (unfold step; field; lra).
+    split; [| exists w]; nra. }
+  destruct (Hlarger v Hnegative 0) as (some & Hsome & Hsmall); [lra |].
+  destruct (completeness too_small) as (least & Habove & Hleast); [| now exists some |].
+  { exists (\sum_(i <- I) \sum_(j <- I) Rabs (A i j)); intros x [w Hw].
+    generalize (large_shift I A w), (dot_nonneg I w); nra. }
+  pose proof (Habove some Hsmall) as Hpositive.
+  destruct (regular_psd_coercive I Hdistinct (plus_diagonal A (fun _ => least)))
+    as (C & HC & Hcoercive); [now apply symmetric_shifted | | apply Hregular; lra |].
+  - intros w; rewrite quadratic_shifted by exact Hdistinct; apply Rnot_lt_le; intros Hw.
+    destruct (Hlarger w) with (2 := Hw) as (y & Hy & Hy_small%Habove); [| lra].
+    pose proof (dot_nonneg I w); nra.
+  - enough (least <= least - / C) by (pose proof (Rinv_0_lt_compat C HC); lra).
+    apply Hleast; intros x [w Hw]; specialize (Hcoercive w).
+    rewrite quadratic_shifted, Rmult_comm in Hcoercive by exact Hdistinct.
+    apply div_le_iff in Hcoercive; [| exact HC].
+    pose proof (dot_nonneg I w); unfold Rdiv in Hcoercive; nra.
+Qed.
+
+(** If det(xI + A) = Σ qₖxᵏ over k ≤ n, with no qₖ negative and qₙ = 1, then A is PSD. *)
+Theorem alternating_coefficients_psd n A q :
+  symmetric_on (seq 0 n) A ->
+  (forall x, det (seq 0 n) (plus_diagonal A (fun _ => x)) = \sum_(k <- seq 0 (S n)) q k * x ^ k) ->
+  (forall k, 0 <= q k) -> q n = 1 -> psd (seq 0 n) A.
+Proof.
+  intros Hsymmetric Hpolynomial Hq Hleading.
+  apply no_positive_root_psd; [apply seq_NoDup | exact Hsymmetric | intros x Hx].
+  rewrite Hpolynomial; apply Rgt_not_eq, Rlt_le_trans with (q n * x ^ n).
+  - rewrite Hleading, Rmult_1_l; now apply pow_lt.
+  - apply (term_le_sum _ (fun k => q k * x ^ k)); [| apply in_seq; lia].
+    intros k _; apply Rmult_le_pos; [apply Hq | apply pow_le; lra].
 Qed.
