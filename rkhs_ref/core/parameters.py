@@ -11,7 +11,7 @@ Check: TypeAlias = Callable[[str, object], object]
 class Parameter(NamedTuple):
     # Its name in files and options, which must never change. The attribute's may.
     name: str
-    attribute: str
+    attribute: str = ""
     check: Check | None = None
     # Whether it has the units of the points.
     is_length: bool = False
@@ -25,7 +25,8 @@ def parameter(
     is_length: bool = False,
 ) -> Any:
     """Declares a field of a dataclass, as in `sigma: float = parameter("sigma", positive, 1.0)`."""
-    return dataclasses.field(default=default, metadata={"parameter": (name, check, is_length)})
+    declared = Parameter(name, check=check, is_length=is_length)
+    return dataclasses.field(default=default, metadata={"parameter": declared})
 
 
 class Parametrised:
@@ -51,8 +52,10 @@ class Parametrised:
         """In the constructor's order. A plain field of a user's dataclass counts, unchecked."""
         fields: list[dataclasses.Field[object]]
         fields = list(dataclasses.fields(cls)) if dataclasses.is_dataclass(cls) else []
-        declared = [(f.name, *f.metadata.get("parameter", (f.name,))) for f in fields if f.init]
-        return [Parameter(name, attribute, *rest) for attribute, name, *rest in declared]
+        declared = {
+            f.name: f.metadata.get("parameter", Parameter(f.name)) for f in fields if f.init
+        }
+        return [each._replace(attribute=attribute) for attribute, each in declared.items()]
 
     @classmethod
     def from_parameters(cls, values: Mapping[str, object]) -> Self:

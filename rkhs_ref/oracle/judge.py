@@ -64,7 +64,7 @@ def check_solution(
     def enclosed(basis: Basis) -> Objective | None:
         return enclose_objective(problem, exact_coef, intercept, basis, workspace.run)
 
-    objectives = climb(enclosed, workspace.work)
+    objectives = climb(enclosed, workspace.work, "quick")
     references = _references(problem, exact_coef, intercept, rtol, atol, workspace)
     if (objective := next(objectives, None)) is None:
         unknown, reference = Interval(0.0, math.inf), next(references)

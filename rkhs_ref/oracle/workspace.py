@@ -10,7 +10,7 @@ import numpy as np
 
 from rkhs_ref.core import inputs
 from rkhs_ref.core.arithmetic.arrays import FloatArray, distinct_rows
-from rkhs_ref.core.arithmetic.ladder import FLOAT, ladder
+from rkhs_ref.core.arithmetic.ladder import QUICK, ladder
 from rkhs_ref.core.certify.gap import CertifiedGap, certify_gap, gap_from_values
 from rkhs_ref.core.certify.held_gram import HeldGram
 from rkhs_ref.core.problem import Problem
@@ -43,7 +43,7 @@ class Workspace:
         self._fits = len(problem.y) <= self._max_rows or (
             max(len(distinct_rows(problem.X)[0]), len(Reduction(problem).rows)) <= self._max_rows
         )
-        self._held = HeldGram(problem.kernel, problem.X) if self._fits else None
+        self._held = HeldGram(problem.kernel, problem.X, runner(None)) if self._fits else None
 
     def gram(self, problem: Problem, reduction: Reduction) -> Gram:
         """For the search: the Gram matrix of the reduction's rows, at its scale."""
@@ -59,13 +59,14 @@ class Workspace:
     def checkers(self, problem: Problem) -> list[Checker]:
         """From the quickest to the finest."""
         passes: list[Checker] = [
-            partial(certify_gap, problem, basis=basis, run=self.run) for basis in ladder(self.work)
+            partial(certify_gap, problem, basis=basis, run=self.run)
+            for basis in ladder(self.work, "float" if self._held else "quick")
         ]
         if (held := self._held) is None:
             return passes
 
         def from_held(coef: FloatArray, intercept: float) -> CertifiedGap | None:
-            with FLOAT.active():
-                return gap_from_values(problem, coef, intercept, held.times(coef), FLOAT)
+            with QUICK.active():
+                return gap_from_values(problem, coef, intercept, held.times(coef), QUICK)
 
         return [from_held, *passes]

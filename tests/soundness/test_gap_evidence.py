@@ -16,6 +16,7 @@ from rkhs_ref.core.arithmetic.flint_arrays import Balls, Rationals
 from rkhs_ref.core.arithmetic.interval import Interval
 from rkhs_ref.core.arithmetic.ladder import BALL, EXACT, FLOAT, Basis
 from rkhs_ref.core.arithmetic.rounding import UNIT
+from rkhs_ref.core.arithmetic.shared_bound import SharedBound
 from rkhs_ref.core.certify import band, gap
 from rkhs_ref.core.certify.excess import Objective, decide_excess, enclose_objective, excess
 from rkhs_ref.core.certify.held_gram import HeldGram
@@ -184,7 +185,7 @@ def test_a_held_product_holds_for_every_matrix_within_the_error():
     cancelling = np.array([1.0, *[0.99 * UNIT] * 298, -1.0])
     for X, coef in ((np.zeros((300, 1)), cancelling), (kernel.rows, np.ones(300))):
         held = HeldGram(kernel, X)
-        held.error = 1.0
+        held._bounds = dict.fromkeys(held._bounds, SharedBound(0.0, 0.0, 0.0, 1.0, 1.0))
         assert not held.matrix.flags.writeable
         assert_holds(held.times(coef)[0], sum(exact.fractions(coef)))
     # The sum of the coefficients' sizes may itself have lost a rounding for each term.

@@ -1,6 +1,5 @@
 """Array types, and ways to group and cut arrays."""
 
-from collections.abc import Iterator
 from typing import Any, TypeAlias, TypeVar
 
 import numpy as np
@@ -13,9 +12,6 @@ Mask: TypeAlias = NDArray[np.bool_]
 ExactArray: TypeAlias = NDArray[Any]
 Scalar = TypeVar("Scalar", bound=np.generic)
 
-# Formulas run on tiles of this side, so that their temporaries stay in the processor's cache.
-TILE = 192
-
 
 def read_only(array: NDArray[Scalar]) -> NDArray[Scalar]:
     """A view through which `array` cannot be changed."""
@@ -26,6 +22,9 @@ def read_only(array: NDArray[Scalar]) -> NDArray[Scalar]:
 
 def distinct_rows(rows: FloatArray) -> tuple[IndexArray, IndexArray]:
     """Return `kept` and `group` such that rows[kept][group] equals `rows`."""
+    # One column with no repeat settles it, and is far quicker to sort than whole rows.
+    if ((first := np.sort(rows[:, 0]))[:-1] < first[1:]).all():
+        return np.arange(len(rows)), np.arange(len(rows))
     # Adding zero turns −0 into +0, so that equal rows have equal bytes.
     packed = np.ascontiguousarray(rows + 0.0)
     as_bytes = packed.view(np.dtype((np.void, packed.itemsize * packed.shape[1]))).ravel()
@@ -48,11 +47,3 @@ def submatrix(
         stripe = matrix.take(rows[part], 0)
         block[part] = stripe if every_column else stripe.take(columns, 1, mode="clip")
     return block
-
-
-def tiles(height: int, width: int, *, upper_only: bool = False) -> Iterator[tuple[slice, slice]]:
-    """The rows and columns of each tile of a matrix, or of those on and above its diagonal."""
-    for rows in blocks(height, TILE):
-        for columns in blocks(width, TILE):
-            if not upper_only or rows.start <= columns.start:
-                yield rows, columns

@@ -8,6 +8,7 @@ import numpy as np
 
 from rkhs_ref.core.arithmetic import matern
 from rkhs_ref.core.arithmetic.arrays import ExactArray, FloatArray, IndexArray
+from rkhs_ref.core.arithmetic.centred import Centred
 from rkhs_ref.core.arithmetic.distances import Order, Scales, float_distances
 from rkhs_ref.core.arithmetic.exact import nearest_floats
 from rkhs_ref.core.arithmetic.functions import RealFunction
@@ -18,6 +19,7 @@ from rkhs_ref.core.arithmetic.rounding import SAFELY_NORMAL
 @dataclass(slots=True, eq=False)
 class Floats(Reals):
     values: FloatArray
+    tile = 512
 
     @classmethod
     def of(cls, values: ExactArray | float) -> Self:
@@ -30,6 +32,11 @@ class Floats(Reals):
     @classmethod
     def distances(cls, X: FloatArray, Y: FloatArray, scales: Scales, power: Order) -> Self:
         return cls(float_distances(X, Y, scales, power))
+
+    @classmethod
+    def centred_distances(cls, X: Centred, Y: Centred, scales: Scales) -> Self:
+        found = X.squared_distances(Y, scales)
+        return cls(found.values) if found else cls.distances(X.points, Y.points, scales, 2)
 
     @classmethod
     def concatenate(cls, vectors: Sequence[Self]) -> Self:

@@ -13,11 +13,12 @@ from rkhs_ref.core.arithmetic.environment import require_ieee_floats
 from rkhs_ref.core.arithmetic.flint_arrays import Balls, Rationals
 from rkhs_ref.core.arithmetic.interval import Interval
 from rkhs_ref.core.arithmetic.precision import precision
+from rkhs_ref.core.arithmetic.quick import Quick
 from rkhs_ref.core.arithmetic.reals import Enclosure, NotRationalError
 from rkhs_ref.core.errors import InputError
 
 BasisName: TypeAlias = Literal["float", "ball", "exact"]
-FirstBasis: TypeAlias = Literal["float", "ball"]
+FirstBasis: TypeAlias = Literal["quick", "float", "ball"]
 T = TypeVar("T")
 
 
@@ -38,18 +39,22 @@ class Basis:
             yield self.reals
 
 
+QUICK = Basis("float", Quick, float("inf"))
 FLOAT = Basis("float", Bounded, float("inf"))
 BALL = Basis("ball", Balls, 5e7, bits=128)
 EXACT = Basis("exact", Rationals, 1e5)
 # 4,608 bits resolve sums of products that span the whole range of float64.
-LADDER = (FLOAT, BALL, Basis("ball", Balls, 1e7, 512), Basis("ball", Balls, 5e5, 4608), EXACT)
+_FINER_BALLS = Basis("ball", Balls, 1e7, bits=512), Basis("ball", Balls, 5e5, bits=4608)
+LADDER = (QUICK, FLOAT, BALL, *_FINER_BALLS, EXACT)
+# "quick" suits a pass over a kernel whose bound can be judged, and tightened by climbing on.
+_FIRST = {"quick": QUICK, "float": FLOAT, "ball": BALL}
 
 
 def ladder(work: float, first: FirstBasis = "float") -> list[Basis]:
     """The first basis, whatever the work, and those above it that the work allows."""
-    if first not in ("float", "ball"):
+    if not isinstance(first, str) or first not in _FIRST:
         raise InputError(f"basis is {first!r:.40}, but must be 'float' or 'ball'")
-    start, *higher = LADDER[LADDER.index(FLOAT if first == "float" else BALL) :]
+    start, *higher = LADDER[LADDER.index(_FIRST[first]) :]
     return [start, *(basis for basis in higher if work <= basis.max_work)]
 
 

@@ -2,9 +2,10 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
-from typing import Any, Self, TypeVar
+from typing import Any, ClassVar, Self, TypeVar
 
 from rkhs_ref.core.arithmetic.arrays import ExactArray, FloatArray, IndexArray, Mask
+from rkhs_ref.core.arithmetic.centred import Centred
 from rkhs_ref.core.arithmetic.distances import Order, Scales
 from rkhs_ref.core.arithmetic.exact import Bounds
 from rkhs_ref.core.arithmetic.functions import RealFunction
@@ -16,6 +17,8 @@ class Reals(ABC):
 
     __slots__ = ()
     __array_ufunc__ = None
+    # Formulas run on tiles of this side, so that their temporaries stay in the processor's cache.
+    tile: ClassVar[int] = 192
 
     @classmethod
     @abstractmethod
@@ -31,6 +34,11 @@ class Reals(ABC):
     @abstractmethod
     def distances(cls, X: FloatArray, Y: FloatArray, scales: Scales, power: Order) -> Self:
         """The matrix of Σ (|xⱼ − yⱼ|/sⱼ)^power, free of cancellation."""
+
+    @classmethod
+    def centred_distances(cls, X: Centred, Y: Centred, scales: Scales) -> Self:
+        """The squared `distances`, by a matrix product where this arithmetic has use for one."""
+        return cls.distances(X.points, Y.points, scales, 2)
 
     @abstractmethod
     def __add__(self, other: Self | float) -> Self: ...

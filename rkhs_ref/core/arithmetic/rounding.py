@@ -7,10 +7,13 @@ Higham, Accuracy and Stability of Numerical Algorithms.
 """
 
 import math
+from typing import TypeVar
 
 import numpy as np
 
 from rkhs_ref.core.arithmetic.arrays import FloatArray
+
+Bound = TypeVar("Bound", float, FloatArray)
 
 # One operation errs by at most UNIT·|its rounded result|, plus 2⁻¹⁰⁷⁵ if it underflows.
 UNIT = 2.0**-53
@@ -30,7 +33,7 @@ def gamma(roundings: int) -> float:
     return roundings * UNIT * (1 + 2.0**-12)
 
 
-def cover(bound: FloatArray, roundings: int = 16) -> FloatArray:
+def cover(bound: Bound, roundings: int = 16) -> Bound:
     """At least the exact value of a bound that was summed, in floats, from non-negative terms.
 
     Each term passed through at most `roundings` roundings, and none was enlarged after it could

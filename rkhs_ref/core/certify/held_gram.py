@@ -1,50 +1,54 @@
-"""A problem's Gram matrix, computed once with its error bound, for search and checker alike."""
+"""A problem's Gram matrix, computed once with its error bounds, for search and checker alike."""
 
 import numpy as np
 
-from rkhs_ref.core.arithmetic.arrays import FloatArray, blocks, distinct_rows, tiles
-from rkhs_ref.core.arithmetic.bounded import Bounded
-from rkhs_ref.core.arithmetic.rounding import cover, gamma
+from rkhs_ref.core.arithmetic.arrays import FloatArray
+from rkhs_ref.core.arithmetic.ladder import QUICK
+from rkhs_ref.core.arithmetic.quick import Quick
+from rkhs_ref.core.arithmetic.shared_bound import SharedBound
 from rkhs_ref.core.kernels.base import Kernel
-from rkhs_ref.core.kernels.pairs import Pairs
-
-# Summing this many rows at a time, then the partial sums, keeps each sum short.
-_STRIPE = 48
+from rkhs_ref.core.kernels.expansions import Runner
+from rkhs_ref.core.kernels.tiling import Tiling, distinct_outwards
 
 
 class HeldGram:
-    """|k(X[i], X[j]) − matrix[index[i], index[j]]| ≤ error for all i and j."""
+    """|k(X[i], X[j]) − matrix[index[i], index[j]]| ≤ error for all i and j.
 
-    def __init__(self, kernel: Kernel, X: FloatArray) -> None:
-        kept, self.index = distinct_rows(X)
-        points = X[kept]
-        self.matrix = np.empty((len(points), len(points)))
-        errors, least = [], []
-        with np.errstate(all="ignore"):
-            for rows, columns in tiles(len(points), len(points), upper_only=True):
-                tile = kernel.evaluate(Pairs(Bounded, points[rows], points[columns]))
-                self.matrix[columns, rows], self.matrix[rows, columns] = tile.mid.T, tile.mid
-                errors.append(tile.radius.max())
-                least.append(tile.mid.min())
-        # NumPy's max and min keep a NaN, which says that nothing is known.
-        self.error = float(np.max(errors))
-        self._non_negative = bool(np.min(least) >= 0)
-        self.matrix.flags.writeable = False
+    `run` must keep its jobs in this process, as they fill the matrix.
+    """
 
-    def times(self, coef: FloatArray) -> Bounded:
-        """Σⱼ coef[j]·k(X[j], X[i]) for each i. Coarser than `expansion_values`, and far quicker.
+    def __init__(self, kernel: Kernel, X: FloatArray, run: Runner = map) -> None:
+        points, self.index = distinct_outwards(X)
+        tiling, matrix = Tiling(Quick, points, None), np.empty((len(points), len(points)))
+        self._stripes = tiling.rows
+        self._bounds: dict[tuple[int, int], SharedBound] = {}
 
-        With K̂ the matrix and â the midpoint of a, |Ka − K̂â| ≤ error·‖a‖₁ + |K̂||a − â|. Each product
-        in K̂â passes through at most `roundings` roundings, which adds γ(roundings)·|K̂||â|.
-        """
-        a = Bounded.of(coef).group_sums(self.index)
-        stripes = blocks(len(a.mid), _STRIPE)
-        roundings = _STRIPE + len(stripes)
-        slack = cover(a.radius + gamma(roundings) * np.abs(a.mid))
-        values, errors = np.zeros((2, len(a.mid)))
-        for rows in stripes:
-            stripe = self.matrix[rows]
-            values += a.mid[rows] @ stripe
-            errors += slack[rows] @ (stripe if self._non_negative else np.abs(stripe))
-        errors += self.error * cover((np.abs(a.mid) + a.radius).sum(), len(a.mid))
-        return Bounded.rounded(values, cover(errors, roundings + 2))[self.index]
+        def fill(stripe: int) -> None:
+            with QUICK.active():
+                for i, j, pairs in tiling.tiles([stripe]):
+                    tile = kernel.evaluate(pairs)
+                    rows, columns = tiling.rows[i], tiling.columns[j]
+                    matrix[columns, rows], matrix[rows, columns] = tile.mid.T, tile.mid
+                    self._bounds[i, j] = self._bounds[j, i] = tile.shared or _worst_entry(tile)
+
+        list(run(fill, range(len(tiling.rows))))
+        matrix.flags.writeable = self.index.flags.writeable = False
+        self.matrix = matrix
+        # NumPy's max keeps a NaN, which says that nothing is known.
+        self.error = float(np.max([bound.cap for bound in self._bounds.values()]))
+
+    def times(self, coef: FloatArray) -> Quick:
+        """Σⱼ coef[j]·k(X[j], X[i]) for each i, as a quick pass would give it."""
+        a, totals = Quick.of(coef).group_sums(self.index), []
+        for i, rows in enumerate(self._stripes):
+            first, *rest = (
+                Quick.sharing(self.matrix[rows, columns], self._bounds[i, j]).matvec(a[columns])
+                for j, columns in enumerate(self._stripes)
+            )
+            totals.append(sum(rest, first))
+        return Quick.concatenate(totals)[self.index]
+
+
+def _worst_entry(tile: Quick) -> SharedBound:
+    radius = float(tile.radius.max())
+    return SharedBound(float(tile.mid.min()), float(tile.mid.max()), 0.0, radius, radius)

@@ -11,6 +11,7 @@ from numpy.typing import ArrayLike
 
 from rkhs_ref.core import frames, inputs
 from rkhs_ref.core.arithmetic.arrays import FloatArray
+from rkhs_ref.core.arithmetic.floats import Floats
 from rkhs_ref.core.arithmetic.interval import Interval
 from rkhs_ref.core.arithmetic.ladder import Basis, FirstBasis, enclose
 from rkhs_ref.core.arithmetic.reals import Enclosure, R
@@ -102,7 +103,7 @@ class Kernel(Parametrised, ABC):
 
     def diag(self, X: ArrayLike) -> FloatArray:
         """k(x, x) for each row of X."""
-        return rounded_values(self.evaluate, self.points("X", X), None).copy()
+        return rounded_values(self.evaluate, Pairs(Floats, self.points("X", X))).copy()
 
     def __add__(self, other: "Kernel") -> "Kernel":
         return Sum(self, other) if isinstance(other, Kernel) else NotImplemented

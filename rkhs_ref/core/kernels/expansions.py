@@ -7,17 +7,10 @@ from typing import Any, Generic, TypeAlias
 
 import numpy as np
 
-from rkhs_ref.core.arithmetic.arrays import (
-    TILE,
-    ExactArray,
-    FloatArray,
-    IndexArray,
-    blocks,
-    distinct_rows,
-)
+from rkhs_ref.core.arithmetic.arrays import ExactArray, FloatArray, IndexArray
 from rkhs_ref.core.arithmetic.reals import R
 from rkhs_ref.core.kernels.base import Kernel
-from rkhs_ref.core.kernels.pairs import Pairs
+from rkhs_ref.core.kernels.tiling import Tiling, distinct_outwards
 
 # Enters an arithmetic, as `Basis.active` does. Each job enters it anew, wherever it runs.
 Arithmetic: TypeAlias = Callable[[], AbstractContextManager[type[R]]]
@@ -25,8 +18,8 @@ Arithmetic: TypeAlias = Callable[[], AbstractContextManager[type[R]]]
 Runner: TypeAlias = Callable[[Callable[[Any], Any], Sequence[Any]], Iterable[Any]]
 
 # Each job carries all the points, so there are not many, and each has at least this many values.
-_MAX_JOBS = 64
-_JOB_VALUES = 500_000
+# The jobs fix the order of every sum, so they never depend on how many cores there are.
+_MAX_JOBS, _JOB_VALUES = 64, 500_000
 
 
 def expansion_values(
@@ -39,56 +32,54 @@ def expansion_values(
 ) -> R:
     """The expansion at each row of Z. Equal points are evaluated once."""
     used = np.flatnonzero(coef != 0)
-    if len(used) == 0:
-        with arithmetic() as reals:
+    with arithmetic() as reals:
+        if len(used) == 0:
             return reals.of(np.zeros(len(Z)))
     # At the expansion's own points each tile serves twice, unless most terms can be left out.
     symmetric = Z is X and 2 * len(used) > len(X)
     if not symmetric:
         X, coef = X[used], coef[used]
-    kept, group = distinct_rows(X)
-    kept_z, group_z = (kept, group) if symmetric else distinct_rows(Z)
-    work = _Pass(arithmetic, kernel, X[kept], coef, group, None if symmetric else Z[kept_z])
+    terms, group = distinct_outwards(X)
+    points, group_z = (terms, group) if symmetric else distinct_outwards(Z)
+    tiling = Tiling(reals, points, None if symmetric else terms)
 
-    stripes = blocks(len(kept_z), TILE)
-    count = min(_MAX_JOBS, len(stripes), 1 + len(kept) * len(kept_z) // _JOB_VALUES)
-    totals: dict[int, R] = {}
+    stripes = range(len(tiling.rows))
+    count = min(_MAX_JOBS, len(stripes), 1 + tiling.size // _JOB_VALUES)
     # Taking every count-th stripe gives the jobs equal shares of a triangle.
     jobs = [stripes[first::count] for first in range(count)]
-    for _, parts in zip(jobs, run(work.run, jobs), strict=True):
+    totals: dict[int, R] = {}
+    for _, parts in zip(
+        jobs, run(Pass(arithmetic, kernel, tiling, coef, group), jobs), strict=True
+    ):
         with arithmetic():
-            for start, part in parts.items():
-                _add(totals, start, part)
-    with arithmetic() as reals:
-        return reals.concatenate([totals[rows.start] for rows in stripes])[group_z]
+            for stripe, part in parts.items():
+                _add(totals, stripe, part)
+    with arithmetic():
+        return reals.concatenate([totals[stripe] for stripe in stripes])[group_z]
 
 
 @dataclass(frozen=True)
-class _Pass(Generic[R]):
+class Pass(Generic[R]):
     arithmetic: Arithmetic[R]
     kernel: Kernel
-    X: FloatArray
-    # The coefficient of X[g] is the sum of coef[i] over group[i] = g.
+    tiling: Tiling[R]
+    # The coefficient of column g is the sum of coef[i] over group[i] = g.
     coef: ExactArray
     group: IndexArray
-    # None stands for X itself.
-    Z: FloatArray | None
 
-    def run(self, stripes: list[slice]) -> dict[int, R]:
-        """What these rows of the matrix k(Z, X) add to the values, by each stripe's first row."""
+    def __call__(self, stripes: range) -> dict[int, R]:
+        """What these stripes of rows add to the values, by stripe."""
         totals: dict[int, R] = {}
-        Z, mirrored = (self.X, True) if self.Z is None else (self.Z, False)
         with np.errstate(all="ignore"), self.arithmetic() as reals:
             merged = reals.of(self.coef).group_sums(self.group)
-            for rows in stripes:
-                for columns in blocks(len(self.X), TILE)[rows.start // TILE if mirrored else 0 :]:
-                    tile = self.kernel.evaluate(Pairs(reals, Z[rows], self.X[columns]))
-                    _add(totals, rows.start, tile.matvec(merged[columns]))
-                    if mirrored and rows != columns:
-                        _add(totals, columns.start, tile.transpose().matvec(merged[rows]))
+            weights = [merged[columns] for columns in self.tiling.columns]
+            for i, j, pairs in self.tiling.tiles(stripes):
+                tile = self.kernel.evaluate(pairs)
+                _add(totals, i, tile.matvec(weights[j]))
+                if self.tiling.is_symmetric and i != j:
+                    _add(totals, j, tile.transpose().matvec(weights[i]))
         return totals
 
 
-def _add(totals: dict[int, R], start: int, part: R) -> None:
-    with np.errstate(all="ignore"):
-        totals[start] = totals[start] + part if start in totals else part
+def _add(totals: dict[int, R], stripe: int, part: R) -> None:
+    totals[stripe] = totals[stripe] + part if stripe in totals else part

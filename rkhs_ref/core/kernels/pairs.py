@@ -10,6 +10,7 @@ from typing import Generic, Self
 import numpy as np
 
 from rkhs_ref.core.arithmetic.arrays import FloatArray
+from rkhs_ref.core.arithmetic.centred import Centred
 from rkhs_ref.core.arithmetic.distances import Order, Scales
 from rkhs_ref.core.arithmetic.exact import centred_remainders, exact_number, nearest_floats
 from rkhs_ref.core.arithmetic.reals import R
@@ -29,6 +30,8 @@ class Pairs(Generic[R]):
     X: FloatArray
     Y: FloatArray | None = None
     scales: Scales = _UNSCALED
+    # X and Y again, with what the tiles of one matrix share.
+    centred: tuple[Centred, Centred] | None = None
 
     @property
     def shape(self) -> tuple[int, ...]:
@@ -131,4 +134,8 @@ class Pairs(Generic[R]):
             raise InputError(f"A distance's scale is {scale!r}, but must be positive and finite")
         if self.Y is None:
             return self.reals.of(0.0)
-        return self.reals.distances(self.X, self.Y, self._times((scale,)), power)
+        scales, (X, Y) = self._times((scale,)), self.centred or (None, None)
+        # A kernel may have replaced the points, and then `centred` no longer describes them.
+        if power == 2 and X and Y and X.points is self.X and Y.points is self.Y:
+            return self.reals.centred_distances(X, Y, scales)
+        return self.reals.distances(self.X, self.Y, scales, power)

@@ -5,31 +5,33 @@ from typing import Any, TypeAlias
 
 import numpy as np
 
-from rkhs_ref.core.arithmetic.arrays import FloatArray, Mask, tiles
+from rkhs_ref.core.arithmetic.arrays import FloatArray, Mask
 from rkhs_ref.core.arithmetic.floats import Floats
 from rkhs_ref.core.arithmetic.ladder import Basis, climb
 from rkhs_ref.core.arithmetic.rounding import TINY, UNIT
 from rkhs_ref.core.kernels.pairs import Pairs
+from rkhs_ref.core.kernels.tiling import Tiling
 
 Evaluate: TypeAlias = Callable[[Pairs[Any]], Any]
 
 
 def rounded_matrix(evaluate: Evaluate, X: FloatArray, Y: FloatArray | None) -> FloatArray:
     """k(X, Y), or with no Y an exactly symmetric k(X, X)."""
-    right = X if Y is None else Y
-    matrix = np.empty((len(X), len(right)))
-    for rows, columns in tiles(len(X), len(right), upper_only=Y is None):
-        tile = matrix[rows, columns] = rounded_values(evaluate, X[rows], right[columns])
-        if Y is None:
-            matrix[columns, rows] = np.maximum(tile, tile.T) if rows == columns else tile.T
+    tiling, matrix = Tiling(Floats, X, Y), np.empty((len(X), len(X if Y is None else Y)))
+    for i, j, pairs in tiling.tiles():
+        rows, columns, tile = tiling.rows[i], tiling.columns[j], rounded_values(evaluate, pairs)
+        matrix[rows, columns] = np.maximum(tile, tile.T) if Y is None and i == j else tile
+        if Y is None and i != j:
+            matrix[columns, rows] = tile.T
     return matrix
 
 
-def rounded_values(evaluate: Evaluate, X: FloatArray, Y: FloatArray | None) -> FloatArray:
-    """One tile, or with no Y the diagonal. Arb supplies what left the range of floats."""
+def rounded_values(evaluate: Evaluate, pairs: Pairs[Floats]) -> FloatArray:
+    """Arb supplies the values that left the range of floats on the way."""
+    X, Y = pairs.X, pairs.Y
     underflows: list[str] = []
     with np.errstate(all="ignore", under="call", call=lambda kind, _: underflows.append(kind)):
-        values: FloatArray = evaluate(Pairs(Floats, X, Y)).values
+        values: FloatArray = evaluate(pairs).values
     lost = ~np.isfinite(values)
     if underflows and Y is not None:
         lost |= _may_have_underflowed(evaluate, X, Y, values)
