@@ -1,4 +1,4 @@
-"""Every proof compiles, and rests on nothing but the axioms of the library's real numbers."""
+"""Every proof compiles, and rests on nothing but five classical axioms of the standard library."""
 
 import re
 
@@ -7,30 +7,33 @@ from coq_toolchain import DECLARATION, FLOCQ_MODULE, declarations, modules, unav
 
 from rkhs_ref.formats.coq import sources
 
-REAL_NUMBER_AXIOMS = {
+CLASSICAL_AXIOMS = {
     "sig_forall_dec": "ClassicalDedekindReals",
     "sig_not_dec": "ClassicalDedekindReals",
     "functional_extensionality_dep": "FunctionalExtensionality",
     "classic": "Classical_Prop",
+    "constructive_indefinite_description": "IndefiniteDescription",
 }
 
 
-def unexpected_assumptions(coq, names, preamble="", imports=()):
+def unexpected_assumptions(coq, names, required, preamble=""):
     """One `Print Assumptions` of a term that mentions every name, as each call takes a second."""
     mentions = "".join(f"let _ := @{name} in\n" for name in names)
     script = f"{preamble}\nDefinition audited := {mentions} tt.\nPrint Assumptions audited.\n"
-    result = coq.run(script, *(imports or modules()))
+    # Loaded but not imported, so that the library's axioms are printed with their modules.
+    coq.build(*required)
+    result = coq.run(f"From RKHS Require {' '.join(required)}.\n{script}", "Sums")
     assert result.returncode == 0, result.stdout
     _, heading, listing = result.stdout.partition("Axioms:\n")
     assert heading, result.stdout
     listed = set(re.findall(r"^\S+", listing, re.MULTILINE))
-    return listed - {f"{module}.{axiom}" for axiom, module in REAL_NUMBER_AXIOMS.items()}
+    return listed - {f"{module}.{axiom}" for axiom, module in CLASSICAL_AXIOMS.items()}
 
 
-def test_every_theorem_rests_on_the_real_numbers_alone(coq):
+def test_every_theorem_rests_on_the_classical_axioms_alone(coq):
     names = [f"RKHS.{name}" for name in declarations()]
     assert "RKHS.GapChecker.check_gap_sound" in names
-    assert unexpected_assumptions(coq, names) == set()
+    assert unexpected_assumptions(coq, names, modules()) == set()
 
 
 def test_binary64_meets_the_model_of_rounding(coq):
@@ -39,7 +42,7 @@ def test_binary64_meets_the_model_of_rounding(coq):
     names = DECLARATION.findall(sources.source(FLOCQ_MODULE))
     assert "binary64" in names
     qualified = [f"{FLOCQ_MODULE}.{name}" for name in names]
-    assert unexpected_assumptions(coq, qualified, imports=[FLOCQ_MODULE]) == set()
+    assert unexpected_assumptions(coq, qualified, [FLOCQ_MODULE]) == set()
 
 
 def test_the_audit_notices_an_unfinished_proof_and_a_new_axiom(coq):
@@ -50,7 +53,7 @@ def test_the_audit_notices_an_unfinished_proof_and_a_new_axiom(coq):
     """
     names = DECLARATION.findall(preamble)
     assert names == ["unfinished", "relies_on_it", "classic"]
-    assert unexpected_assumptions(coq, names[1:], preamble) == {"unfinished", "classic"}
+    assert unexpected_assumptions(coq, names[1:], ["Limits"], preamble) == {"unfinished", "classic"}
 
 
 @pytest.mark.parametrize("module", modules())

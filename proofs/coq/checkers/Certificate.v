@@ -44,11 +44,13 @@ Section Claim.
     / (\sum_(s <- samples C) Q2R (weight s))
     + Q2R (lambda C) * norm2 g.
 
-  (** J(solution) is at most the upper bound. Every competitor's J is at least the lower bound, and
-      at most the gap below J(solution). *)
+  (** The solution's intercept is allowed, so it competes too, and J(solution) is at most the upper
+      bound. Every competitor's J is at least the lower bound, and at most the gap below
+      J(solution). So the minimum of J lies between the two bounds. *)
   Definition certified :=
     let J_solution := stated_objective candidate (Q2R (intercept C)) in
-    J_solution <= Q2R (objective_upper C)
+    (with_intercept C = false -> Q2R (intercept C) = 0)
+    /\ J_solution <= Q2R (objective_upper C)
     /\ forall g b, (with_intercept C = false -> b = 0) ->
          Q2R (objective_lower C) <= stated_objective g b
          /\ J_solution - stated_objective g b <= Q2R (gap_bound C).

@@ -148,7 +148,8 @@ Section Checker.
     revert Haccepted; cbn [primal dual gap iadd isub lower upper]; to_reals; intros Haccepted.
     pose proof (primal_identity real_problem a b (fun s => Q2R (u s))) as Hprimal.
     change (combination _ _ _) with (candidate C section) in Hprimal.
-    unfold certified; rewrite Hobjective; split; [lra |].
+    unfold certified; rewrite Hobjective.
+    split; [exact Hb | split; [lra |]].
     intros g c Hc; rewrite Hobjective.
     pose proof (proj1 (gap_theorem real_problem Hposed a b _ g c Hfeasible Hb Hc)) as Hdual.
     pose proof (objective_nonneg real_problem Hposed g c) as Hnonneg.

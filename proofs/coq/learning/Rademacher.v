@@ -1,98 +1,94 @@
 (** The Rademacher complexity of a ball of the RKHS: the lecture's Lemma 3.3. *)
 
-From RKHS Require Export Space.
+From RKHS Require Export Space Symmetrisation.
 
 Section Rademacher.
-  (** A sample is the list of its vectors k(xᵢ, ·), and a signed sample pairs each with ρᵢ. *)
-  Context {H : space}.
-  Implicit Types (sample : list H) (signed : list (R * H)).
+  (** e z stands for k(x, ·) at the point z. *)
+  Context {H : space} {Z : Type} (e : Z -> H) (r : R).
+  Hypothesis Hr : 0 <= r.
 
-  (** The mean of F over all 2ⁿ choices of signs. *)
-  Fixpoint mean_over_signs sample (F : list (R * H) -> R) :=
-    match sample with
-    | [] => F []
-    | e :: rest => (mean_over_signs rest (fun signed => F ((1, e) :: signed))
-                    + mean_over_signs rest (fun signed => F ((-1, e) :: signed))) / 2
-    end.
+  (** The functions of norm at most r. *)
+  Definition ball_class (g : {g : H | norm g <= r}) z := inner (proj1_sig g) (e z).
 
-  (** Σ ρᵢ·k(xᵢ, ·), whose squared norm is ρᵀKρ. *)
-  Definition signed_sum signed := combination signed fst snd.
+  Lemma zero_in_ball : norm (@zero H) <= r.
+  Proof. apply norm_le; [exact Hr | bilinear; nra]. Qed.
 
-  (** The values |Σ ρᵢ·g(xᵢ)|/n over the ball ‖g‖ ≤ r. *)
-  Definition correlations n r signed (c : R) :=
-    exists g, norm g <= r /\ c = Rabs (\sum_(s <- signed) fst s * inner g (snd s)) / n.
-
-  (** For given signs the supremum is exactly r·√(ρᵀKρ)/n. *)
-  Theorem supremum_for_signs n r signed :
-    0 < n -> 0 <= r -> is_lub (correlations n r signed) (r * norm (signed_sum signed) / n).
+  Lemma ball_class_bounded : bounded_class ball_class.
   Proof.
-    intros Hn Hr; set (v := signed_sum signed).
-    pose proof (norm_nonneg v) as Hv.
-    split.
-    - intros c (g & Hg & ->); rewrite <- inner_combination_r.
-      apply Rmult_le_compat_r; [auto with real |].
-      apply Rle_trans with (1 := cauchy_schwarz g v); nra.
-    - intros bound Hbound; apply Hbound.
-      destruct Hv as [Hpositive | Hnull].
-      + exists (scale (r / norm v) v).
-        rewrite <- inner_combination_r; fold (signed_sum signed) v; split.
-        * right; apply sqrt_lem_1; [apply norm2_nonneg | exact Hr |].
-          bilinear; fold (norm2 v); rewrite <- norm_squared; field; lra.
-        * replace (inner _ v) with (r * norm v); [rewrite Rabs_pos_eq; nra |].
-          bilinear; fold (norm2 v); rewrite <- norm_squared; field; lra.
-      + exists zero; rewrite <- inner_combination_r, <- Hnull; unfold norm; bilinear.
-        rewrite sqrt_0, Rabs_R0; lra.
+    split; [exact (inhabits (exist _ zero zero_in_ball)) |]; intros z.
+    exists (r * norm (e z)); intros [g Hg].
+    apply abs_le_iff, inner_at_most; [exact Hg | apply Rle_refl].
   Qed.
 
-  (** Jensen's inequality, one sign at a time. The offset v carries the signs chosen so far. *)
-  Lemma mean_norm_bound sample : forall c v F,
-    0 <= c -> (forall signed, F signed <= c * norm (add v (signed_sum signed))) ->
-    mean_over_signs sample F <= c * sqrt (norm2 v + sum sample norm2).
+  (** Σ ρᵢ·k(xᵢ, ·), whose squared norm is ρᵀKρ. *)
+  Definition signed_sum (signed : list (R * Z)) := combination signed fst (fun s => e (snd s)).
+
+  (** For given signs the supremum is exactly r·√(ρᵀKρ). *)
+  Theorem supremum_for_signs signed :
+    sup (fun g => Rabs (correlation (ball_class g) signed)) = r * norm (signed_sum signed).
   Proof.
-    induction sample as [| e rest IH]; intros c v F Hc HF; simpl.
-    { apply Rle_trans with (1 := HF []); right; unfold norm; do 2 f_equal.
-      simpl; bilinear; ring. }
-    set (square sign := norm2 (add v (scale sign e)) + sum rest norm2).
+    set (v := signed_sum signed).
+    assert (Hinner : forall g, correlation (ball_class g) signed = inner (proj1_sig g) v).
+    { intros g; symmetry; apply inner_combination_r. }
+    assert (Hattained : exists g, norm g <= r /\ inner g v = r * norm v).
+    { destruct (norm_nonneg v) as [Hpositive | <-].
+      - exists (scale (r / norm v) v); split; [apply norm_le; [exact Hr | right] |].
+        all: bilinear; fold (norm2 v); rewrite <- norm_squared; field; lra.
+      - exists zero; split; [apply zero_in_ball | bilinear; ring]. }
+    apply Rle_antisym.
+    - apply sup_least; [apply ball_class_bounded |]; intros g.
+      rewrite Hinner.
+      apply abs_le_iff, inner_at_most; [apply (proj2_sig g) | apply Rle_refl].
+    - destruct Hattained as (g & Hg & <-).
+      pose proof (bounded_abs _ (correlation_bounded _ signed ball_class_bounded)) as Hbounded.
+      apply Rle_trans with (2 := sup_upper _ (exist _ g Hg) Hbounded).
+      rewrite Hinner; apply Rle_abs.
+  Qed.
+
+  Definition trace sample := \sum_(z <- sample) norm2 (e z).
+
+  (** Jensen's inequality, one sign at a time. The offset v carries the signs chosen so far. *)
+  Lemma mean_norm_bound sample : forall v,
+    mean_over_signs sample (fun signed => norm (add v (signed_sum signed)))
+    <= sqrt (norm2 v + trace sample).
+  Proof.
+    induction sample as [| z rest IH]; intros v; cbn [mean_over_signs].
+    { right; unfold norm, trace; simpl; bilinear; f_equal; ring. }
+    set (square sign := norm2 (add v (scale sign (e z))) + trace rest).
     assert (Hhalf : forall sign,
-      mean_over_signs rest (fun signed => F ((sign, e) :: signed)) <= c * sqrt (square sign)).
-    { intros sign; apply IH; [exact Hc |].
-      intros signed; apply Rle_trans with (1 := HF _); right; unfold norm; do 2 f_equal.
-      simpl; bilinear; ring. }
+      mean_over_signs rest (fun signed => norm (add v (signed_sum ((sign, z) :: signed))))
+      <= sqrt (square sign)).
+    { intros sign; apply Rle_trans with (2 := IH _), mean_over_signs_le; intros signed.
+      right; unfold norm; simpl; bilinear; f_equal; ring. }
     assert (Hroot : forall sign, sqrt (square sign) * sqrt (square sign) = square sign).
     { intros sign; apply sqrt_sqrt, Rplus_le_le_0_compat; [apply norm2_nonneg |].
       apply sum_nonneg; intros; apply norm2_nonneg. }
-    assert (Hjensen : (sqrt (square 1) + sqrt (square (-1))) / 2
-                      <= sqrt (norm2 v + (norm2 e + sum rest norm2))).
-    { apply Rle_trans with (1 := Rle_abs _), abs_le_sqrt.
-      assert (square 1 + square (-1) = 2 * (norm2 v + (norm2 e + sum rest norm2))).
-      { unfold square; generalize (sum rest norm2); intros trace; bilinear; ring. }
-      generalize (Hroot 1), (Hroot (-1)), (Rle_0_sqr (sqrt (square 1) - sqrt (square (-1)))).
-      unfold Rsqr; lra. }
-    pose proof (Hhalf 1); pose proof (Hhalf (-1)); nra.
+    apply Rle_trans with ((sqrt (square 1) + sqrt (square (-1))) / 2).
+    { generalize (Hhalf 1), (Hhalf (-1)); lra. }
+    apply Rle_trans with (1 := Rle_abs _), abs_le_sqrt.
+    assert (Hparallelogram : square 1 + square (-1) = 2 * (norm2 v + trace (z :: rest))).
+    { change (trace (z :: rest)) with (norm2 (e z) + trace rest).
+      unfold square; bilinear; ring. }
+    generalize (Hroot 1), (Hroot (-1)), (Rle_0_sqr (sqrt (square 1) - sqrt (square (-1)))).
+    unfold Rsqr; lra.
   Qed.
 
-  (** E sup |Σ ρᵢ·g(xᵢ)|/n ≤ r·√(tr K)/n ≤ r·K₀/√n, if every √k(xᵢ, xᵢ) ≤ K₀. *)
-  Theorem rademacher_bound sample r K0 supremum :
-    let n := INR (length sample) in
-    0 < n -> 0 <= r -> 0 <= K0 -> (forall e, In e sample -> norm e <= K0) ->
-    (forall signed, is_lub (correlations n r signed) (supremum signed)) ->
-    mean_over_signs sample supremum <= r * sqrt (sum sample norm2) / n <= r * K0 / sqrt n.
+  (** E sup |Σ ρᵢ·g(xᵢ)| ≤ r·√(tr K) ≤ r·K₀·√n, if every √k(xᵢ, xᵢ) ≤ K₀. *)
+  Theorem rademacher_bound sample K0 :
+    0 <= K0 -> (forall z, In z sample -> norm (e z) <= K0) ->
+    absolute_rademacher ball_class sample <= r * sqrt (trace sample)
+    <= r * (K0 * sqrt (INR (length sample))).
   Proof.
-    intros n Hn Hr HK0 Hbounded Hsupremum.
-    pose proof (div_nonneg r n Hr Hn) as Hfactor.
-    split.
-    - apply Rle_trans with (r / n * sqrt (norm2 (@zero H) + sum sample norm2)).
-      + apply mean_norm_bound; [exact Hfactor |]; intros signed.
-        rewrite (is_lub_u _ _ _ (Hsupremum signed) (supremum_for_signs n r signed Hn Hr)).
-        unfold norm; bilinear; rewrite !Rplus_0_l; lra.
-      + unfold norm2 at 1; rewrite inner_zero_l, Rplus_0_l; lra.
-    - assert (Htrace : sqrt (sum sample norm2) <= sqrt n * K0).
-      { rewrite <- (sqrt_square K0 HK0), <- sqrt_mult_alt by lra.
-        apply sqrt_le_1_alt; unfold n; rewrite <- sum_const.
-        apply sum_le; intros e He%Hbounded.
-        rewrite <- norm_squared; pose proof (norm_nonneg e); nra. }
-      apply Rle_trans with (r / n * (sqrt n * K0)); [unfold Rdiv in *; nra | right].
-      rewrite <- (sqrt_sqrt n) at 1 by lra.
-      field; now apply Rgt_not_eq, sqrt_lt_R0.
+    intros HK0 Hbounded; split.
+    - replace (trace sample) with (norm2 (@zero H) + trace sample) by (bilinear; ring).
+      apply Rle_trans with (2 := Rmult_le_compat_l _ _ _ Hr (mean_norm_bound sample zero)).
+      rewrite mean_over_signs_scale.
+      apply mean_over_signs_le; intros signed.
+      rewrite supremum_for_signs.
+      unfold norm; bilinear; rewrite !Rplus_0_l; lra.
+    - apply Rmult_le_compat_l; [exact Hr |].
+      rewrite <- (sqrt_square K0 HK0), Rmult_comm, <- sqrt_mult_alt, <- sum_const by apply pos_INR.
+      apply sqrt_le_1_alt, sum_le; intros z Hz%Hbounded.
+      now apply inner_at_most.
   Qed.
 End Rademacher.

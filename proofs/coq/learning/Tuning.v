@@ -1,94 +1,75 @@
-(** The best λ for a bound with one rising and one falling power, and the rate that it gives. *)
+(** The least value of a sum of powers: rates.tune, and the lecture's choice of λ. *)
 
-From RKHS Require Export Sums.
+From RKHS Require Export Powers.
 
-Local Infix "^^" := Rpower (at level 30, right associativity).
+Section Certificate.
+  (** Term or limit i is cᵢ·Π xⱼ^eᵢⱼ in the tuned parameters xⱼ, and has the weight wᵢ. *)
+  Context {Row Tuned : Type} (terms limits : list Row) (tuned : list Tuned).
+  Variables (c w : Row -> R) (e : Row -> Tuned -> R).
 
-Lemma exp_above_tangent x : 1 + x <= exp x.
-Proof.
-  destruct (Rtotal_order x 0) as [Hnegative | [-> | Hpositive]].
-  - destruct (MVT_cor2 exp exp x 0 Hnegative) as (c & Hmean & _ & Hc%exp_increasing).
-    + intros c _; apply derivable_pt_lim_exp.
-    + rewrite exp_0 in *; nra.
-  - rewrite exp_0; lra.
-  - apply Rlt_le, exp_ineq1; lra.
-Qed.
+  Definition monomial (x : Tuned -> R) i := c i * product tuned (fun j => x j ^^ e i j).
 
-(** a·λ^α + b·λ^−β is least at any λ where α times the first term is β times the second. *)
-Theorem balanced_powers a b alpha beta best lam :
-  0 <= a -> 0 <= b ->
-  alpha * (a * best ^^ alpha) = beta * (b * best ^^ (- beta)) ->
-  a * best ^^ alpha + b * best ^^ (- beta) <= a * lam ^^ alpha + b * lam ^^ (- beta).
-Proof.
-  intros Ha Hb Hbalance; set (t := ln lam - ln best).
-  assert (Htangent : forall c power, 0 <= c ->
-    c * best ^^ power * (1 + power * t) <= c * lam ^^ power).
-  { intros c power Hc; unfold Rpower.
-    replace (power * ln lam) with (power * ln best + power * t) by (unfold t; ring).
-    rewrite exp_plus, Rmult_assoc.
-    apply Rmult_le_compat_l; [exact Hc |].
-    apply Rmult_le_compat_l; [apply Rlt_le, exp_pos | apply exp_above_tangent]. }
-  pose proof (Htangent a alpha Ha).
-  pose proof (Htangent b (- beta) Hb).
-  apply (Rmult_eq_compat_r t) in Hbalance; lra.
-Qed.
-
-Lemma ln_quotient x y : 0 < x -> 0 < y -> ln (x / y) = ln x - ln y.
-Proof. intros Hx Hy; unfold Rdiv; rewrite ln_mult, ln_Rinv; auto with real. Qed.
-
-Lemma times_exp c x : 0 < c -> c * exp x = exp (ln c + x).
-Proof. intros Hc; now rewrite exp_plus, exp_ln. Qed.
-
-Section LectureTuning.
-  Variables a s : R.
-  Hypothesis Ha : 0 < a.
-  Hypothesis Hs : 0 < s.
-
-  Definition risk_bound b lam := a * lam ^^ (s / 2) + b / sqrt lam.
-  Definition best_lambda b := (b / (s * a)) ^^ (2 / (1 + s)).
-  Definition least_bound b := (1 + s) * (a ^^ (1 / (1 + s)) * (b / s) ^^ (s / (1 + s))).
-
-  (** The bound equals [least_bound] at [best_lambda], and no λ > 0 does better. *)
-  Theorem tuning b :
-    0 < b ->
-    risk_bound b (best_lambda b) = least_bound b
-    /\ forall lam, 0 < lam -> least_bound b <= risk_bound b lam.
+  (** If the terms' weights sum to 1 and the weighted exponents cancel, then no x that keeps every
+      limit at most 1 takes the sum of the terms below a number that does not depend on x. *)
+  Theorem tuning_lower_bound x :
+    (forall i, In i (terms ++ limits) -> 0 < c i /\ 0 <= w i) -> sum terms w = 1 ->
+    (forall j, In j tuned -> \sum_(i <- terms ++ limits) w i * e i j = 0) ->
+    (forall i, In i limits -> monomial x i <= 1) ->
+    product terms (fun i => (c i / w i) ^^ w i) * product limits (fun i => c i ^^ w i)
+    <= sum terms (monomial x).
   Proof.
-    intros Hb.
-    assert (Hpowers : forall lam, 0 < lam ->
-      risk_bound b lam = a * lam ^^ (s / 2) + b * lam ^^ (- / 2)).
-    { intros lam Hlam; now rewrite Rpower_Ropp, Rpower_sqrt. }
-    assert (Hlog : ln (best_lambda b) = 2 / (1 + s) * (ln b - (ln s + ln a))).
-    { unfold best_lambda, Rpower; rewrite ln_exp, ln_quotient, ln_mult; nra. }
-    assert (Hrising : a * best_lambda b ^^ (s / 2) = a ^^ (1 / (1 + s)) * (b / s) ^^ (s / (1 + s))).
-    { unfold Rpower; rewrite Hlog, ln_quotient, <- exp_plus, times_exp by assumption.
-      f_equal; field; lra. }
-    assert (Hfalling : b * best_lambda b ^^ (- / 2) = s * (a * best_lambda b ^^ (s / 2))).
-    { unfold Rpower; rewrite Hlog, !times_exp by assumption.
-      f_equal; field; lra. }
-    assert (Hvalue : a * best_lambda b ^^ (s / 2) + b * best_lambda b ^^ (- / 2) = least_bound b).
-    { unfold least_bound; rewrite Hfalling, Hrising; ring. }
-    split.
-    - rewrite Hpowers; [exact Hvalue | apply exp_pos].
-    - intros lam Hlam; rewrite Hpowers, <- Hvalue by exact Hlam.
-      apply balanced_powers; lra.
+    intros Hrows Htotal Hcancel Hlimits.
+    set (log_power i := \sum_(j <- tuned) e i j * ln (x j)).
+    assert (Hlog :
+      forall i, 0 < c i -> 0 < monomial x i /\ ln (monomial x i) = ln (c i) + log_power i).
+    { intros i Hc; unfold monomial; rewrite product_of_powers.
+      pose proof (exp_pos (log_power i)) as Hpower.
+      split; [positivity | now rewrite ln_mult, ln_exp]. }
+    assert (Hfree : \sum_(i <- terms ++ limits) w i * log_power i = 0).
+    { transitivity (\sum_(j <- tuned) (\sum_(i <- terms ++ limits) w i * e i j) * ln (x j)).
+      - rewrite (sum_ext tuned _ _ (fun j _ => sum_mult_r _ _ _)), sum_swap.
+        unfold log_power; termwise; ring.
+      - apply sum_zero; intros j ->%Hcancel; ring. }
+    assert (Hterms : \sum_(i <- terms) w i * ln (monomial x i / w i)
+                     = \sum_(i <- terms) w i * ln (c i / w i)
+                       + \sum_(i <- terms) w i * log_power i).
+    { gather; apply sum_ext; intros i Hi.
+      destruct (Hrows i) as [Hc [Hw | <-]]; [auto with datatypes | | ring].
+      destruct (Hlog i Hc) as [Hmonomial Hexpanded].
+      rewrite !ln_quotient, Hexpanded by assumption; ring. }
+    assert (Hbelow : \sum_(i <- limits) w i * ln (c i) <= - (\sum_(i <- limits) w i * log_power i)).
+    { gather; apply sum_le; intros i Hi.
+      destruct (Hrows i) as [Hc Hw]; [auto with datatypes |].
+      destruct (Hlog i Hc) as [Hmonomial%ln_below_tangent Hexpanded].
+      specialize (Hlimits i Hi); nra. }
+    eapply Rle_trans; [| apply (weighted_am_gm terms _ w); [| exact Htotal]].
+    - rewrite !product_of_powers, <- exp_plus.
+      apply exp_monotone.
+      rewrite sum_app in Hfree; lra.
+    - intros i Hi.
+      destruct (Hrows i) as [Hc Hw]; [auto with datatypes |].
+      split; [now apply Hlog | exact Hw].
   Qed.
+End Certificate.
 
-  (** With b = c/√n the best λ is a constant times n^(−1/(1+s)), and the bound there is a constant
-      times n^(−s/(2(1+s))). By [tuning], no other choice of λ gives this bound a better rate. *)
-  Theorem tuning_rate c n :
-    0 < c -> 0 < n ->
-    best_lambda (c / sqrt n) = best_lambda c * n ^^ (- (1 / (1 + s)))
-    /\ least_bound (c / sqrt n) = least_bound c * n ^^ (- (s / (2 * (1 + s)))).
-  Proof.
-    intros Hc Hn.
-    assert (Hsa : 0 < s * a) by nra.
-    pose proof (sqrt_lt_R0 n Hn) as Hroot.
-    pose proof (Rdiv_lt_0_compat _ _ Hc Hroot) as Hb.
-    assert (Hlog : ln (sqrt n) = ln n / 2).
-    { rewrite <- Rpower_sqrt by exact Hn; unfold Rpower; rewrite ln_exp; lra. }
-    unfold best_lambda, least_bound, Rpower.
-    rewrite !ln_quotient, Hlog, Rmult_assoc, <- !exp_plus by assumption.
-    split; [f_equal | do 2 f_equal]; field; lra.
-  Qed.
-End LectureTuning.
+(** a·λ^(s/2) + b/√λ is least at [best_lam], where it equals [best_bound]. *)
+Definition best_lam a b s := (b / (s * a)) ^^ (2 / (1 + s)).
+Definition best_bound a b s := (1 + s) * a ^^ (1 / (1 + s)) * (b / s) ^^ (s / (1 + s)).
+
+Theorem tuning a b s :
+  0 < a -> 0 < b -> 0 < s ->
+  let bound lam := a * lam ^^ (s / 2) + b / sqrt lam in
+  bound (best_lam a b s) = best_bound a b s /\ forall lam, 0 < lam -> best_bound a b s <= bound lam.
+Proof.
+  intros Ha Hb Hs bound; split.
+  - transitivity (1 / (1 + s) * best_bound a b s + s / (1 + s) * best_bound a b s); [| field; lra].
+    unfold bound, best_lam, best_bound; f_equal; same_powers.
+  - intros lam Hlam.
+    set (weighted := [(a * lam ^^ (s / 2), 1 / (1 + s)); (b / sqrt lam, s / (1 + s))]).
+    pose proof (weighted_am_gm weighted fst snd) as Hmeans; simpl in Hmeans.
+    rewrite !Rplus_0_r in Hmeans.
+    eapply Rle_trans; [right | apply Hmeans].
+    + unfold best_bound; same_powers.
+    + intros i [<- | [<- | []]]; simpl; (split; [| apply Rlt_le]); positivity.
+    + field; lra.
+Qed.

@@ -1,7 +1,7 @@
 (** The lecture's own problem, with the absolute loss and no intercept: its gap, the radius of its
     minimiser, and how far one point can move that minimiser. *)
 
-From RKHS Require Export Gap.
+From RKHS Require Export Existence Gap.
 
 Lemma absolute_value y r : value (form_of Absolute y) r = Rabs r.
 Proof. unfold value, shortfall, gain; simpl; by_cases; lra. Qed.
@@ -34,6 +34,23 @@ Section AbsoluteLoss.
     apply Rplus_eq_compat_r, sum_ext; intros i _.
     unfold residual; cbn [form share target feature absolute_problem].
     now rewrite absolute_value, Rminus_0_r.
+  Qed.
+
+  Lemma absolute_minimiser_exists I : exists best, forall g, J I best <= J I g.
+  Proof.
+    destruct (minimiser_exists _ (absolute_posed I)) as (best & b & Hb & Hbest).
+    rewrite (Hb eq_refl) in Hbest.
+    exists best; intros g.
+    rewrite <- !absolute_objective; now apply Hbest.
+  Qed.
+
+  Lemma absolute_convex I f g t :
+    0 <= t <= 1 ->
+    J I (add (scale (1 - t) g) (scale t f))
+    <= (1 - t) * J I g + t * J I f - lambda * t * (1 - t) * norm2 (sub f g).
+  Proof.
+    intros Ht%(strongly_convex _ (absolute_posed I) f 0 g 0).
+    now rewrite !Rmult_0_r, Rplus_0_r, !absolute_objective in Ht.
   Qed.
 
   Lemma absolute_growth I best g :
@@ -102,23 +119,25 @@ Section AbsoluteLoss.
 
   Variable K0 : R.
   Hypothesis HK0 : 0 <= K0.
-  Hypothesis Hbounded : forall i, norm (e i) <= K0.
 
   Lemma loss_lipschitz i f g :
+    norm (e i) <= K0 ->
     Rabs (y i - inner g (e i)) - Rabs (y i - inner f (e i)) <= K0 * norm (sub g f).
   Proof.
+    intros Hbounded.
     apply Rle_trans with (Rabs (inner (sub g f) (e i))); [rewrite inner_sub_l; by_cases; lra |].
     apply Rle_trans with (1 := cauchy_schwarz _ _).
-    pose proof (Hbounded i); pose proof (norm_nonneg (sub g f)); nra.
+    generalize (norm_nonneg (sub g f)); nra.
   Qed.
 
   (** ‖f̂‖ ≤ min(√(M/(2λ)), K₀/(2λ)), if every |yᵢ| ≤ M and every k(xᵢ, xᵢ) ≤ K₀². *)
   Theorem radius I M best :
     \sum_(i <- I) p i = 1 -> (forall i, In i I -> Rabs (y i) <= M) ->
+    (forall i, In i I -> norm (e i) <= K0) ->
     (forall g, J I best <= J I g) ->
     norm best <= Rmin (sqrt (M / (2 * lambda))) (K0 / (2 * lambda)).
   Proof.
-    intros Htotal Hy Hbest.
+    intros Htotal Hy Hbounded Hbest.
     assert (Hdistance : norm2 (sub zero best) = norm2 best) by (bilinear; ring).
     assert (Hsaved : 2 * lambda * norm2 best
       <= \sum_(i <- I) p i * (Rabs (y i - inner zero (e i)) - Rabs (y i - inner best (e i)))).
@@ -139,21 +158,22 @@ Section AbsoluteLoss.
       rewrite inner_zero_l, Rminus_0_r.
       pose proof (Rabs_pos (y i - inner best (e i))); lra.
     - apply cancel_distance; [exact Hlambda | exact HK0 |].
-      rewrite norm_squared; apply Hat_most; intros i _.
-      unfold norm; rewrite <- Hdistance; apply loss_lipschitz.
+      rewrite norm_squared; apply Hat_most; intros i Hi.
+      unfold norm; rewrite <- Hdistance; now apply loss_lipschitz, Hbounded.
   Qed.
 
   (** Dropping row j moves the minimiser by at most pⱼK₀/(2λ), and raises its loss at that row by
       at most pⱼK₀²/(2λ). With every pᵢ = 1/n this is the step K₀/(2λn) of the stability bound. *)
   Theorem one_point_stability before j after full dropped :
+    norm (e j) <= K0 ->
     (forall g, J (before ++ j :: after) full <= J (before ++ j :: after) g) ->
     (forall g, J (before ++ after) dropped <= J (before ++ after) g) ->
     norm (sub dropped full) <= p j * K0 / (2 * lambda)
     /\ Rabs (y j - inner dropped (e j)) - Rabs (y j - inner full (e j))
        <= K0 * (p j * K0 / (2 * lambda)).
   Proof.
-    intros Hfull Hdropped.
-    pose proof (loss_lipschitz j full dropped) as Hlipschitz.
+    intros Hbounded Hfull Hdropped.
+    pose proof (loss_lipschitz j full dropped Hbounded) as Hlipschitz.
     enough (norm (sub dropped full) <= p j * K0 / (2 * lambda)) by (split; nra).
     apply cancel_distance; [exact Hlambda | now apply Rmult_le_pos |].
     apply (Rmult_le_compat_l _ _ _ (Hp j)) in Hlipschitz.

@@ -1,6 +1,6 @@
 (** The projection on the span of a sample, and the representer theorem. *)
 
-From RKHS Require Export Space.
+From RKHS Require Export Hilbert.
 
 Section Representer.
   (** e i stands for k(xᵢ, ·), for i = 0, …, n − 1. *)
@@ -8,36 +8,39 @@ Section Representer.
 
   Local Notation span a := (combination (seq 0 n) a e).
 
-  (** Gram–Schmidt. The vectors need not be independent. *)
-  Lemma projection_from start g :
-    exists a, forall i, In i (seq start n) ->
-      inner (combination (seq start n) a e) (e i) = inner g (e i).
+  (** On a finite span, every linear F is an inner product. The proof is Gram–Schmidt, and the
+      vectors need not be independent. *)
+  Lemma represented_on_span start F :
+    is_linear F -> (forall g, norm2 g = 0 -> F g = 0) ->
+    exists a, forall i, In i (seq start n) -> inner (combination (seq start n) a e) (e i) = F (e i).
   Proof.
-    revert start g; induction n as [| m IH]; intros start g.
+    revert start F; induction n as [| m IH]; intros start F Hlinear Hnull.
     { exists (fun _ => 0); intros i []. }
     set (others := seq (S start) m).
-    destruct (IH (S start) g) as [a Ha], (IH (S start) (e start)) as [c Hc]; fold others in Ha, Hc.
-    set (left_over := sub g (combination others a e)).
+    destruct (IH (S start) F Hlinear Hnull) as [a Ha].
+    destruct (IH (S start) _ (inner_linear (e start)) (orthogonal_null _)) as [c Hc].
+    fold others in Ha, Hc.
+    set (known := combination others a e) in *.
     set (fresh := sub (e start) (combination others c e)).
-    assert (Hstep : exists t, t * norm2 fresh = inner left_over fresh).
-    { destruct (Req_dec (norm2 fresh) 0) as [Hnull | Hnonnull].
-      - exists 0; rewrite inner_sym, (null_orthogonal fresh) by exact Hnull; ring.
-      - exists (inner left_over fresh / norm2 fresh); now field. }
+    assert (Hstep : exists t, t * inner fresh fresh = F fresh - inner known fresh).
+    { destruct (Req_dec (norm2 fresh) 0) as [Hzero | Hnonzero].
+      - exists 0; rewrite Hnull, (orthogonal_null known) by exact Hzero; ring.
+      - exists ((F fresh - inner known fresh) / norm2 fresh); unfold norm2; now field. }
     destruct Hstep as [t Ht].
-    set (error := sub left_over (scale t fresh)).
-    assert (Hothers : forall i, In i others -> inner error (e i) = 0).
-    { intros i Hi; unfold error, left_over, fresh; bilinear.
+    set (found := add known (scale t fresh)).
+    assert (Hothers : forall i, In i others -> inner found (e i) = F (e i)).
+    { intros i Hi; unfold found, fresh; bilinear.
       rewrite Ha, Hc by exact Hi; ring. }
-    assert (Hfirst : inner error (e start) = 0).
-    { assert (Hfresh : inner error fresh = 0).
-      { unfold error; rewrite inner_sub_l, inner_scale_l, <- Ht; unfold norm2; ring. }
-      unfold fresh, sub in Hfresh.
-      rewrite inner_add_r, inner_scale_r, inner_combination_r, sum_zero in Hfresh; [lra |].
-      intros i Hi; rewrite Hothers by exact Hi; ring. }
+    assert (Hfirst : inner found (e start) = F (e start)).
+    { assert (Hfresh : inner found fresh = F fresh).
+      { unfold found; rewrite inner_add_l, inner_scale_l; lra. }
+      unfold fresh in Hfresh.
+      rewrite (linear_sub _ (inner_linear found)), (linear_sub F Hlinear) in Hfresh.
+      rewrite (agree_on_span F found others) in Hfresh by assumption; lra. }
     exists (fun i => if Nat.eq_dec i start then t else a i - t * c i).
     intros i Hi.
-    assert (Herror : inner error (e i) = 0) by (destruct Hi as [<- | Hi]; auto).
-    revert Herror; unfold error, left_over, fresh; bilinear.
+    replace (F (e i)) with (inner found (e i)) by (destruct Hi as [<- | Hi]; auto).
+    unfold found, known, fresh; bilinear.
     rewrite !inner_combination; simpl; fold others.
     destruct (Nat.eq_dec start start) as [_ | []]; [| reflexivity].
     enough (\sum_(j <- others) (if Nat.eq_dec j start then t else a j - t * c j) * inner (e j) (e i)
@@ -52,7 +55,8 @@ Section Representer.
     exists a, (forall i, (i < n)%nat -> inner (span a) (e i) = inner g (e i))
               /\ norm2 g = norm2 (span a) + norm2 (sub g (span a)).
   Proof.
-    destruct (projection_from 0 g) as [a Hkeeps]; exists a; split.
+    destruct (represented_on_span 0 _ (inner_linear g) (orthogonal_null g)) as [a Hkeeps].
+    exists a; split.
     - intros i Hi; apply Hkeeps, in_seq; lia.
     - enough (inner g (span a) = norm2 (span a)) by (rewrite norm2_sub; lra).
       unfold norm2; rewrite (inner_combination_r _ a e g), (inner_combination_r _ a e (span a)).

@@ -57,6 +57,9 @@ Section Geometry.
   Lemma norm2_sub f g : norm2 (sub f g) = norm2 f - 2 * inner f g + norm2 g.
   Proof. bilinear; rewrite (inner_sym g f); ring. Qed.
 
+  Lemma norm_sub_zero f : norm (sub f zero) = norm f.
+  Proof. unfold norm; bilinear; f_equal; ring. Qed.
+
   Lemma norm2_nonneg f : 0 <= norm2 f.
   Proof. apply inner_nonneg. Qed.
 
@@ -79,6 +82,20 @@ Section Geometry.
   Proof.
     unfold norm; rewrite <- sqrt_mult by apply norm2_nonneg.
     apply abs_le_sqrt, cauchy_schwarz_squared.
+  Qed.
+
+  Lemma norm_le f c : 0 <= c -> norm2 f <= c * c -> norm f <= c.
+  Proof.
+    intros Hc Hsquare.
+    rewrite <- (sqrt_square c Hc).
+    now apply sqrt_le_1_alt.
+  Qed.
+
+  Lemma inner_at_most f g c d : norm f <= c -> norm g <= d -> - (c * d) <= inner f g <= c * d.
+  Proof.
+    intros Hf Hg.
+    apply abs_le_iff, Rle_trans with (1 := cauchy_schwarz f g).
+    apply Rmult_le_compat; auto using norm_nonneg.
   Qed.
 
   Lemma null_orthogonal f g : norm2 f = 0 -> inner f g = 0.
