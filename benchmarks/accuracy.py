@@ -31,31 +31,31 @@ TARGETS = {
     "sunspots": "SUNACTIVITY",
     "fair": "yrs_married",
 }
-MAX_ROWS = 1500
+MAX_ROWS = 1600
 
 
 def tables(wine_folder: Path) -> list[Sample]:
-    samples = [
-        *wines(wine_folder),
-        Sample("diabetes", *load_diabetes(return_X_y=True, scaled=False)),
-    ]
+    """Each is cut to a random MAX_ROWS, which keeps SVR's search to minutes."""
+    samples = [*wines(wine_folder), Sample("diabetes", *load_diabetes(return_X_y=True))]
     for name, target in TARGETS.items():
-        frame = getattr(datasets, name).load_pandas().data.select_dtypes("number")
-        frame = frame.sample(min(MAX_ROWS, len(frame)), random_state=0).astype(float)
+        frame = getattr(datasets, name).load_pandas().data.select_dtypes("number").astype(float)
         samples.append(
             Sample(name, frame.drop(columns=target).to_numpy(), frame[target].to_numpy())
         )
-    return samples
+    kept = [np.random.default_rng(0).permutation(len(each.y))[:MAX_ROWS] for each in samples]
+    return [Sample(name, X[at], y[at]) for (name, X, y), at in zip(samples, kept, strict=True)]
 
 
 def tuned_svr(X: FloatArray, y: FloatArray) -> Any:
-    """On standardised features and targets, with C and γ from a grid of 16 by three folds."""
+    """On standardised features and targets, with C, γ and ε chosen by three folds."""
     model = TransformedTargetRegressor(
         make_pipeline(StandardScaler(), SVR()), transformer=StandardScaler()
     )
     grid = {
         "regressor__svr__C": [0.1, 1, 10, 100],
-        "regressor__svr__gamma": np.array([0.01, 0.1, 1, 10]) / X.shape[1],
+        # A single feature may need a far narrower kernel.
+        "regressor__svr__gamma": 10.0 ** np.arange(-2, 4 if X.shape[1] == 1 else 2) / X.shape[1],
+        "regressor__svr__epsilon": [0.01, 0.1],
     }
     inner = GroupKFold(3, shuffle=True, random_state=0)
     search = GridSearchCV(model, grid, scoring="neg_mean_absolute_error", cv=inner)
@@ -81,13 +81,10 @@ def held_out_errors(sample: Sample, fit: Any) -> FloatArray:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("folder", type=Path)
-    parser.add_argument("--skip", action="append", default=[], metavar="TABLE")
     arguments = parser.parse_args()
     print("| Table | Rows |", " | ".join(MODELS), "| Difference, % | CPU seconds |")
     print("|---" * (len(MODELS) + 4) + "|")
     for sample in tables(arguments.folder):
-        if sample.name in arguments.skip:
-            continue
         errors, seconds = [], []
         for fit in MODELS.values():
             start = time.process_time()
@@ -98,7 +95,7 @@ def main() -> None:
         cells = [
             sample.name,
             str(len(sample.y)),
-            *(f"{each.mean():#.3g}" for each in errors),
+            *(f"{each.mean():.3g}" for each in errors),
             f"{excess.mean():+.1f} ± {excess.std(ddof=1) / len(excess) ** 0.5:.1f}",
             f"{seconds[1]:.0f}, {seconds[2]:.0f}",
         ]

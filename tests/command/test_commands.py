@@ -201,6 +201,7 @@ def test_a_table_past_the_memory_budget_is_fitted_in_blocks(run, monkeypatch):
         ("userId,x,y\n7,1,2\n5,2,3\n", "", "only identifies the rows, so it was left out"),
         ("paid,y\nTRUE,2\nFALSE,3\nTRUE,2\n", "", "a column for each of ['FALSE', 'TRUE']"),
         ("x,y\n1,2\n?,3\n", "", "If the column holds categories, add --factor 'x'"),
+        ("x,y\nYes,2\nyes,3\nyes,3\n", "", "--factor 'x' to keep them as two levels"),
         ("x,y\n5%,2\n5%,3\n", "", "If the column holds categories, add --factor 'x'"),
         ("x,y\n5 kg,2\n6 kg,3\n", "", "If the column holds categories, add --factor 'x'"),
         ("x,y\n1,2\n3+,3\n", "--factor x", "a column for each of ['1', '3+']"),

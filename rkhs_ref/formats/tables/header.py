@@ -70,8 +70,8 @@ def heading_notes(sheet: Sheet, rows: Sequence[Row]) -> list[str]:
 
 def matches(name: str, names: Sequence[str]) -> list[str]:
     """`name` if it is among `names`, or else those that differ from it only in case or spacing."""
-    wanted = _plain(name)
-    return [name] if name in names else [other for other in names if _plain(other) == wanted]
+    wanted = plain(name)
+    return [name] if name in names else [other for other in names if plain(other) == wanted]
 
 
 def _starts_a_matrix(row: Row, width: int) -> bool:
@@ -131,6 +131,6 @@ def _counts_up(cells: Sequence[str]) -> bool:
     return all(cell == str(number) for number, cell in enumerate(cells))
 
 
-def _plain(name: str) -> str:
+def plain(name: str) -> str:
     """A name without what the eye passes over: case, runs of spaces, and savetxt's "# "."""
-    return " ".join(unicodedata.normalize("NFC", name).casefold().split()).removeprefix("# ")
+    return " ".join(unicodedata.normalize("NFKC", name).casefold().split()).removeprefix("# ")

@@ -55,7 +55,9 @@ def read_numbers(
     """
     patterns = _NUMBERS if fractions else _DECIMALS
     width = max(columns) + 1
-    padded = [row.cells + [""] * (width - len(row.cells)) for row in sheet.rows]
+    padded = [
+        row.cells if len(row.cells) >= width else row.cells + [""] * width for row in sheet.rows
+    ]
     rows = [_JOINT.join([cells[index] for index in columns]) for cells in padded]
 
     def first(pattern: re.Pattern[str], *, matching: bool) -> str | None:

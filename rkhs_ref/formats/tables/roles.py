@@ -6,6 +6,7 @@ from typing import Literal, TypeAlias
 
 from rkhs_ref.core.errors import InputError
 from rkhs_ref.core.inputs import shown
+from rkhs_ref.formats.tables.header import plain
 from rkhs_ref.formats.tables.numbers import is_missing, is_number
 from rkhs_ref.formats.tables.tables import Table
 
@@ -21,7 +22,7 @@ _IDENTIFIER_NAME = re.compile(
 )
 # A number with a currency or a percent sign, or in an accountant's brackets.
 _AMOUNT = re.compile(r"[-+−(]?\s*([$€£¥₹]\s*[-−(]?\d[\d.,'\s]*|\d[\d.,'\s]*[$€£¥₹%)])\)?")
-# A number with a unit, such as "3 kg" and "USD 12".
+# A number with a unit, such as "3 kg".
 _QUANTITY = re.compile(r"[-+−]?\d[\d.,]*\s*[^\W\d]{1,5}[²³]?(/\w{1,3})?|[-+−]?\d[\d.,]*\s*°[CF]?")
 
 
@@ -52,6 +53,15 @@ def role(table: Table, name: str) -> Role:
             f"{table.place(row, name)} is {shown(cells[row])}, but must be a finite number, with "
             f"no unit or word. If the column holds categories, add --factor {name!r}"
         )
+    spellings: dict[str, str] = {}
+    for word in sorted(words):
+        # "Yes" and "yes" are one level, but the genotypes "AA" and "aa" are two.
+        if (other := spellings.setdefault(plain(word).rstrip("."), word)) != word:
+            raise InputError(
+                f"{table.place(cells.index(word), name)} is {shown(word)}, and row "
+                f"{table.lines[cells.index(other)]} has {shown(other)}. Spell them alike, or add "
+                f"--factor {name!r} to keep them as two levels"
+            )
     return "factor"
 
 
