@@ -54,11 +54,11 @@ def select(
                 break
             scores.append(score(with_kernel(widened(factor))))
             gained = scores[-1].loss < (1 - _WORTHWHILE) * least
-            # Finer detail can hide from several widths in a row.
+            # Finer detail can hide from several widths in a row, so go on in longer strides.
             hidden = step < 1 and least > (1 - _LEARNED) * scores[0].losses[0]
             if not (gained or hidden):
                 break
-            factor *= step
+            factor *= step if gained else step**2
         # A narrower kernel that is far better leaves no need to try wider ones.
         if min(each.loss for each in scores) < (1 - _LEARNED) * scores[0].loss:
             break

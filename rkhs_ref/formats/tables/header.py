@@ -3,7 +3,6 @@
 import re
 import unicodedata
 from collections.abc import Sequence
-from itertools import pairwise
 from typing import NamedTuple
 
 from rkhs_ref.formats.tables.numbers import is_missing, is_number
@@ -122,9 +121,7 @@ def _could_be_row_names(body: Sheet) -> bool:
         return False
     if all(row.quoted for row in body.rows) or not any(map(is_number, labels)):
         return True
-    numbers = [(len(label), label) for label in labels if label.isdigit()]
-    rising = len(numbers) == len(labels) and all(a < b for a, b in pairwise(numbers))
-    return rising and body.delimiter != ","
+    return all(map(str.isdigit, labels)) and body.delimiter != ","
 
 
 def _counts_up(cells: Sequence[str]) -> bool:

@@ -69,9 +69,8 @@ def read_numbers(
                 return f"row {row.line}, column {columns[at]} is {found}"
         return None
 
-    # Where semicolons are the custom, it is the point that may group thousands.
-    usual, other = (",", ".") if sheet.delimiter == ";" else (".", ",")
-    marks = [sheet.decimal_mark] if sheet.decimal_mark else [usual, other]
+    marks = _decimal_marks(sheet)
+    other = marks[-1]
     mark = next((mark for mark in marks if all(map(patterns[mark].fullmatch, rows))), None)
     if mark is None:
         for row, cells in zip(sheet.rows, padded, strict=True):
@@ -80,13 +79,29 @@ def read_numbers(
                     raise _not_a_number(sheet, row.line, columns[at], cells[at])
         places = " and ".join(str(first(patterns[mark], matching=False)) for mark in marks)
         raise InputError(f"{sheet.path} mixes decimal commas and decimal points: {places}")
-    both_fit = len(marks) > 1 and mark == usual and all(map(patterns[other].fullmatch, rows))
+    both_fit = mark != other and all(map(patterns[other].fullmatch, rows))
     if both_fit and (place := first(re.compile(f".*[{other}].*"), matching=True)):
         raise InputError(
             f"{sheet.path}, {place}, where the {'comma' if other == ',' else 'point'} may mark "
             "decimals or thousands. Name the decimal mark: --decimal point, or --decimal comma"
         )
     return [joined.translate(_AS_PYTHON[mark]).split(_JOINT) for joined in rows]
+
+
+def lenient_numbers(cells: list[str], sheet: Sheet) -> list[str]:
+    """A column by the mark that reads the most of it, with "nan" for the rest. Nothing is refused."""
+    joined, readings = _JOINT.join(cells), []
+    for mark in _decimal_marks(sheet):
+        pattern, as_python = _DECIMALS[mark], _AS_PYTHON[mark]
+        if pattern.fullmatch(joined):
+            return joined.translate(as_python).split(_JOINT)
+        readings.append([c.translate(as_python) if pattern.fullmatch(c) else "nan" for c in cells])
+    return min(readings, key=lambda texts: texts.count("nan"))
+
+
+def _decimal_marks(sheet: Sheet) -> str:
+    """Those that the file may have, the likelier first. Semicolons go with decimal commas."""
+    return sheet.decimal_mark or (",." if sheet.delimiter == ";" else ".,")
 
 
 def _not_a_number(sheet: Sheet, line: int, name: str, cell: str) -> InputError:

@@ -1,14 +1,12 @@
 """Rows of totals, recognised by their sums and not by any word."""
 
-from contextlib import suppress
-from itertools import compress
+import re
 
 import numpy as np
 
 from rkhs_ref.core.arithmetic.arrays import FloatArray, Mask
 from rkhs_ref.core.arithmetic.rounding import UNIT
-from rkhs_ref.core.errors import InputError
-from rkhs_ref.formats.tables.numbers import is_number, read_numbers
+from rkhs_ref.formats.tables.numbers import lenient_numbers
 from rkhs_ref.formats.tables.sheets import Sheet
 from rkhs_ref.formats.tables.tables import Table
 
@@ -16,10 +14,11 @@ from rkhs_ref.formats.tables.tables import Table
 _TELLING_TERMS = 3
 # Each column with such a sum is a sign of a total, and so is a label.
 _ENOUGH_SIGNS = 2
-# A sum of so many is no chance, even where the row's other cells are means or ratios.
+# Two sums of so many, or one in the last row, are no chance, even beside means or ratios.
 _CONVINCING_TERMS = 8
 # The last subtotal may be followed by a grand total, and that by a mean.
 _FOOTER_ROWS = 3
+_DECIMALS = re.compile(r"\.([0-9]+)")
 
 
 def without_totals(table: Table) -> Table:
@@ -71,7 +70,8 @@ def _are_sums(
     differing = (~agrees & ~np.isnan(values) & ((terms > 0) | (values != 0))).sum(axis=1)
     convincing = (telling & (terms >= _CONVINCING_TERMS) & _stands_out(values, sums)).sum(axis=1)
     whole_row = (differing == 0) & telling.any(axis=1) & (signs + other_signs >= _ENOUGH_SIGNS)
-    return np.asarray(whole_row | (convincing > 0))
+    is_last = np.arange(len(values)) == len(values) - 1
+    return np.asarray(whole_row | (convincing + is_last >= _ENOUGH_SIGNS))
 
 
 def _stands_out(values: FloatArray, sums: FloatArray) -> Mask:
@@ -85,23 +85,9 @@ def _numeric_columns(sheet: Sheet, indexes: range) -> tuple[FloatArray, FloatArr
     """The columns that are mostly numbers, and half a unit in the last printed place of each."""
     columns, rounding = [], []
     for index in indexes:
-        cells = sheet.column(index)
-        numeric = np.array(list(map(is_number, cells)))
-        if 2 * numeric.sum() <= len(cells):
-            continue
-        part = sheet._replace(rows=list(compress(sheet.rows, numeric)))
-        if (texts := _texts(part, index)) is None:
-            continue
-        columns.append(np.full(len(cells), np.nan))
-        columns[-1][numeric] = np.array(texts, dtype=np.float64)
-        places = max(len(text.lower().partition("e")[0].partition(".")[2]) for text in texts)
-        rounding.append(10.0**-places / 2 if places else 0.0)
+        texts = lenient_numbers(sheet.column(index), sheet)
+        if 2 * texts.count("nan") < len(texts):
+            columns.append(np.array(texts, dtype=np.float64))
+            places = max(map(len, _DECIMALS.findall(" ".join(texts))), default=0)
+            rounding.append(10.0**-places / 2 if places else 0.0)
     return np.array(columns).reshape(-1, len(sheet.rows)).T, np.array(rounding)
-
-
-def _texts(sheet: Sheet, index: int) -> list[str] | None:
-    """Whether 1,200 is a thousand or not, other columns will say; sums agree either way."""
-    for mark in (sheet.decimal_mark, "."):
-        with suppress(InputError):
-            return [row[0] for row in read_numbers(sheet._replace(decimal_mark=mark), {index: ""})]
-    return None
