@@ -17,6 +17,8 @@ from rkhs_ref.oracle.certificates import save_certificate, verify
 from rkhs_ref.oracle.cross_validation import cross_validate
 from rkhs_ref.oracle.function import Function
 from rkhs_ref.oracle.judge import check_solution
+from rkhs_ref.oracle.mmd import mmd
+from rkhs_ref.oracle.posterior import LooseBoundsError, Posterior, posterior
 from rkhs_ref.oracle.precomputed import Precomputed
 from rkhs_ref.oracle.psd import check_psd
 from rkhs_ref.oracle.solution import NotConvergedError, Solution
@@ -44,6 +46,7 @@ __all__ = [
     "Kernel",
     "Laplacian",
     "Linear",
+    "LooseBoundsError",
     "Loss",
     "Matern",
     "Normalized",
@@ -51,6 +54,7 @@ __all__ = [
     "Periodic",
     "Pinball",
     "Polynomial",
+    "Posterior",
     "Precomputed",
     "Problem",
     "RationalQuadratic",
@@ -74,7 +78,9 @@ __all__ = [
     "kernels",
     "load_certificate",
     "losses",
+    "mmd",
     "ordinal",
+    "posterior",
     "save_certificate",
     "solve",
     "solve_path",

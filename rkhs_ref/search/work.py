@@ -1,6 +1,6 @@
 """Estimates of the work of a pass in Arb, which decide how far up the ladder a check may climb."""
 
-from rkhs_ref.core.arithmetic.arrays import distinct_rows
+from rkhs_ref.core.arithmetic.arrays import FloatArray, distinct_rows
 from rkhs_ref.core.kernels.base import Kernel
 from rkhs_ref.core.kernels.coordinatewise import ChiSquared, Periodic
 from rkhs_ref.core.kernels.radial import Laplacian, Matern
@@ -28,3 +28,12 @@ def pass_work(problem: Problem) -> int:
     """The work of one pass over a triangle of the Gram matrix."""
     points = len(distinct_rows(problem.X)[0])
     return points**2 // 2 * value_work(problem.kernel, problem.X.shape[1])
+
+
+def posterior_work(kernel: Kernel, X: FloatArray, points: int, pairs: int) -> int:
+    """The work of factoring k(X), solving for test `points`, and a covariance of some `pairs`.
+
+    As measured: each entry takes about ten passes, and a hundred terms of products make one value.
+    """
+    n, d = len(X), len(X.T)
+    return (n * (n + points) + pairs) * (value_work(kernel, d) + 10 + n // 100)

@@ -9,7 +9,7 @@ from typing import Any, Self
 import numpy as np
 
 from rkhs_ref.core.arithmetic import matern
-from rkhs_ref.core.arithmetic.arrays import ExactArray, FloatArray, IndexArray, Mask
+from rkhs_ref.core.arithmetic.arrays import ExactArray, FloatArray, IndexArray, Mask, read_only
 from rkhs_ref.core.arithmetic.distances import Order, Scales, float_distances
 from rkhs_ref.core.arithmetic.exact import Bounds
 from rkhs_ref.core.arithmetic.floats import Floats
@@ -102,6 +102,19 @@ class Bounded(Enclosure):
     def __getitem__(self, index: Any) -> Self:
         return type(self)(self.mid[index], self.radius[index])
 
+    def __setitem__(self, index: Any, values: Self) -> None:
+        self.mid[index], self.radius[index] = values.mid, values.radius
+
+    @property
+    def shape(self) -> tuple[int, ...]:
+        return self.mid.shape
+
+    def midpoints(self) -> FloatArray:
+        return read_only(self.mid)
+
+    def give_or_take(self, bound: Self) -> Self:
+        return type(self)(self.mid, cover(self.radius + bound._magnitude()))
+
     def maximum(self, other: Self | float) -> Self:
         ours, theirs = self.interval(), self._operand(other).interval()
         return self.between(
@@ -189,6 +202,21 @@ class Bounded(Enclosure):
         )
         return self.rounded(mid, cover(errors, n + 4))
 
+    def matmul(self, other: Self) -> Self:
+        """One product of floats. Cauchy–Schwarz bounds each entry's error by norms alone.
+
+        For a row x within r of a, and a column y within s of b, the computed aᵀb is within
+        (γ(n)·‖a‖ + ‖r‖)·‖b‖ + (‖a‖ + ‖r‖)·‖s‖ of xᵀy.
+        """
+        a, r, b, s = map(_row_norms, (self.mid, self.radius, other.mid.T, other.radius.T))
+        left = np.column_stack([cover(gamma(len(other.mid)) * a + r), a + r])
+        return self.rounded(self.mid @ other.mid, left @ np.vstack([b, s]))
+
+    def square_sums(self, weights: Self) -> Self:
+        squares = np.square(self._magnitude())
+        squares += TINY
+        return self.rounded(cover(weights._magnitude() @ squares, len(squares) + 5), 0.0)
+
     def broadcast(self, shape: tuple[int, ...]) -> Self:
         return type(self)(np.broadcast_to(self.mid, shape), np.broadcast_to(self.radius, shape))
 
@@ -213,3 +241,8 @@ class Bounded(Enclosure):
     @np.errstate(all="ignore")
     def _magnitude(self) -> FloatArray:
         return np.abs(self.mid) + self.radius
+
+
+def _row_norms(matrix: FloatArray) -> FloatArray:
+    """At least the Euclidean norm of each row."""
+    return cover(np.sqrt(cover(np.einsum("ij,ij->i", matrix, matrix), matrix.shape[1])))

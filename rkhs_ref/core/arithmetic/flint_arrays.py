@@ -14,7 +14,7 @@ from flint import arb, arb_mat, ctx, fmpq, fmpq_mat
 from numpy.typing import NDArray
 
 from rkhs_ref.core.arithmetic import matern
-from rkhs_ref.core.arithmetic.arrays import ExactArray, FloatArray, IndexArray, Mask
+from rkhs_ref.core.arithmetic.arrays import ExactArray, FloatArray, IndexArray, Mask, read_only
 from rkhs_ref.core.arithmetic.distances import Order, Scales
 from rkhs_ref.core.arithmetic.exact import (
     Bounds,
@@ -113,6 +113,13 @@ class _FlintArray(Enclosure):
     def __getitem__(self, index: Any) -> Self:
         return type(self)(self.entries[index])
 
+    def __setitem__(self, index: Any, values: Self) -> None:
+        self.entries[index] = values.entries
+
+    @property
+    def shape(self) -> tuple[int, ...]:
+        return self.entries.shape
+
     def sum(self, axis: int | None = None) -> Self:
         return type(self)(self.entries.sum(axis))
 
@@ -122,6 +129,8 @@ class _FlintArray(Enclosure):
         return totals
 
     def matvec(self, vector: Self) -> Self:
+        if vector.entries.ndim == 2:
+            return self._matmul(self.entries, vector.entries)
         return type(self)(self.entries @ vector.entries)
 
     def broadcast(self, shape: tuple[int, ...]) -> Self:
@@ -162,6 +171,19 @@ class Balls(_FlintArray):
     __slots__ = ()
     _number = arb
     _matrix = arb_mat
+
+    @classmethod
+    def around(cls, number: Enclosure) -> Self:
+        """One number of any arithmetic, as a ball."""
+        if (bounds := number.bounds()) is None:
+            return cls(arb(0, math.inf))
+        return cls(arb(to_fmpq(bounds.lower)).union(arb(to_fmpq(bounds.upper))))
+
+    def midpoints(self) -> ExactArray:
+        return read_only(self._map(arb.mid).entries)
+
+    def give_or_take(self, bound: Self) -> Self:
+        return self + bound * type(self)(arb(0, 1))
 
     def maximum(self, other: Self | float) -> Self:
         return self._map(arb.max, self._operand(other))
@@ -223,6 +245,12 @@ class Rationals(_FlintArray):
 
     def maximum(self, other: Self | float) -> Self:
         return self._map(max, self._operand(other))
+
+    def midpoints(self) -> ExactArray:
+        return read_only(self.entries)
+
+    def give_or_take(self, bound: Self) -> Self:
+        raise NotRationalError("a bound on an error")
 
     def sqrt(self) -> Self:
         raise NotRationalError("a square root")

@@ -105,7 +105,8 @@ class Reals(ABC):
     def transpose(self) -> Self: ...
 
     @abstractmethod
-    def matvec(self, vector: Self) -> Self: ...
+    def matvec(self, vector: Self) -> Self:
+        """The product with a vector, or with each column of a matrix."""
 
     @abstractmethod
     def group_sums(self, group: IndexArray) -> Self:
@@ -146,6 +147,29 @@ class Enclosure(Reals):
     """Reals that are sure to hold the exact result of every operation."""
 
     __slots__ = ()
+
+    @property
+    @abstractmethod
+    def shape(self) -> tuple[int, ...]: ...
+
+    @abstractmethod
+    def __setitem__(self, index: Any, values: Self) -> None: ...
+
+    @abstractmethod
+    def midpoints(self) -> ExactArray:
+        """Numbers near these, read-only, for a search to work on. `of` takes them back."""
+
+    @abstractmethod
+    def give_or_take(self, bound: Self) -> Self:
+        """Every number that is within |bound| of these."""
+
+    def matmul(self, other: Self) -> Self:
+        """`matvec`, with a coarser bound where that is quicker."""
+        return self.matvec(other)
+
+    def square_sums(self, weights: Self) -> Self:
+        """For each column x, some number that is at least Σ weightsᵢ·xᵢ²."""
+        return weights[None, :].matvec(self * self)[0]
 
     @abstractmethod
     def interval(self) -> Interval[FloatArray]: ...
