@@ -25,7 +25,15 @@ from rkhs_ref.oracle.solution import NotConvergedError, Solution
 from rkhs_ref.oracle.solver import solve, solve_path
 from rkhs_ref.oracle.verdict import Verdict
 from rkhs_ref.runtime.jobs import ExecutorError
-from rkhs_ref.testing import Report, check_inner_product, check_kernel, check_solver
+from rkhs_ref.testing import (
+    PosteriorProblem,
+    Report,
+    check_inner_product,
+    check_kernel,
+    check_mmd,
+    check_posterior,
+    check_solver,
+)
 from rkhs_ref.testing.sklearn_kernel import check_sklearn_kernel
 from rkhs_ref.version import __version__
 
@@ -55,6 +63,7 @@ __all__ = [
     "Pinball",
     "Polynomial",
     "Posterior",
+    "PosteriorProblem",
     "Precomputed",
     "Problem",
     "RationalQuadratic",
@@ -68,6 +77,8 @@ __all__ = [
     "__version__",
     "check_inner_product",
     "check_kernel",
+    "check_mmd",
+    "check_posterior",
     "check_psd",
     "check_sklearn",
     "check_sklearn_kernel",

@@ -1,22 +1,21 @@
 """`mmd`: two samples in, bounds on their squared maximum mean discrepancy out."""
 
+import math
 from concurrent.futures import Executor
-from functools import partial
 
-import numpy as np
 from numpy.typing import ArrayLike
 
 from rkhs_ref.core import frames, inputs
 from rkhs_ref.core.arithmetic.interval import Interval
-from rkhs_ref.core.arithmetic.ladder import enclose
+from rkhs_ref.core.arithmetic.ladder import ladder
 from rkhs_ref.core.certify.mmd import squared_mmd
 from rkhs_ref.core.errors import InputError
 from rkhs_ref.core.kernels.base import Kernel
 from rkhs_ref.runtime.jobs import runner
 from rkhs_ref.search.work import value_work
 
-# With fewer digits than this from floats, Arb is asked too, if it takes no more than seconds.
-_RTOL = 1e-9
+# The ladder is climbed for this relative width, but to Arb only if that takes seconds at most.
+_RTOL = 1e-8
 _QUICK_WORK = 2e6
 
 
@@ -39,13 +38,17 @@ def mmd(
     if inputs.flag("unbiased", unbiased) and min(len(first), len(second)) < 2:
         name = "X" if len(first) < 2 else "Y"
         raise InputError(f"{name} has 1 row, but the unbiased estimate needs at least 2")
-    compute = partial(
-        squared_mmd, kernel=kernel, X=first, Y=second, unbiased=unbiased, run=runner(executor)
-    )
     work = (len(first) + len(second)) ** 2 // 2 * value_work(kernel, first.shape[1])
-    lower, upper = map(float, enclose(compute, work))
-    if upper - lower > _RTOL * abs(upper) and work <= _QUICK_WORK:
-        finer = enclose(compute, work, "ball")
-        lower, upper = max(lower, float(finer.lower)), min(upper, float(finer.upper))
+    run, lower, upper = runner(executor), -math.inf, math.inf
+    for basis in ladder(work, "quick"):
+        if basis.name == "exact" or (basis.bits and work > _QUICK_WORK and upper < math.inf):
+            break
+        found = squared_mmd(basis, kernel, first, second, unbiased, run)
+        with basis.active():
+            ends = found.interval()
+        lower, upper = max(lower, float(ends.lower)), min(upper, float(ends.upper))
+        # The value may be exactly 0, so one precision of Arb's is the last that is tried.
+        if upper - lower <= _RTOL * max(lower, -upper) or (basis.bits and found.known()):
+            break
     is_squared_norm = not unbiased and not any(kernel.caveats())
-    return Interval(float(np.maximum(lower, 0.0)) if is_squared_norm else lower, upper)
+    return Interval(max(lower, 0.0) if is_squared_norm else lower, upper)

@@ -31,7 +31,7 @@ MAX_COVARIANCE_POINTS = 3_000
 # Up to this many rows, error-free products take milliseconds and Arb a fraction of a second.
 _FEW_ROWS = 256
 # Test points are taken in groups with about this many kernel values.
-_GROUP_VALUES = 2**19
+_GROUP_VALUES = 2**20
 
 
 class LooseBoundsError(TooComplexError):

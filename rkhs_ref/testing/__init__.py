@@ -2,6 +2,9 @@
 
 from rkhs_ref.testing.engine.report import Failure, Report
 from rkhs_ref.testing.kernels.check import check_kernel
+from rkhs_ref.testing.mmd.check import check_mmd
+from rkhs_ref.testing.posteriors.check import check_posterior
+from rkhs_ref.testing.posteriors.problem import PosteriorProblem
 from rkhs_ref.testing.program import Program
 from rkhs_ref.testing.pytest_items import parametrize_with_checks
 from rkhs_ref.testing.solvers.check import check_solver
@@ -9,10 +12,13 @@ from rkhs_ref.testing.spaces.check import check_inner_product
 
 __all__ = [
     "Failure",
+    "PosteriorProblem",
     "Program",
     "Report",
     "check_inner_product",
     "check_kernel",
+    "check_mmd",
+    "check_posterior",
     "check_solver",
     "parametrize_with_checks",
 ]

@@ -209,7 +209,7 @@ def test_mmd_against_mpmath(kernel, d, unbiased, source):
         true = sum(means) - 2 * XY.mean()
     found = rk.mmd(kernel, X, Y, unbiased)
     assert holds(found, true, SLACK)
-    assert found.width <= 1e-8 * abs(true) + 1e-25
+    assert found.width <= 2e-8 * abs(true) + 1e-25
 
 
 def test_mmd_of_large_samples_in_linear_memory():

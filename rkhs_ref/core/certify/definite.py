@@ -11,7 +11,7 @@ from typing import Protocol, Self, TypeAlias
 import numpy as np
 from flint import arb
 
-from rkhs_ref.core.arithmetic.arrays import TILE, ExactArray, blocks, read_only
+from rkhs_ref.core.arithmetic.arrays import ExactArray, blocks, read_only
 from rkhs_ref.core.arithmetic.flint_arrays import Balls
 from rkhs_ref.core.arithmetic.reals import Enclosure
 
@@ -117,7 +117,7 @@ class Definite:
         reals, (n,) = type(self.matrix), self.floor.shape
         factor, weights = self._evidence(np.tril(lower), (n, n)), 1.0 / self.floor
         total = reals.of(0.0)
-        for part in blocks(n, TILE):
+        for part in blocks(n, reals.tile):
             # The columns `part`, from the diagonal down. Those below the block count twice.
             size, below = part.stop - part.start, slice(part.start, n)
             product = self._product(
@@ -130,8 +130,13 @@ class Definite:
         return total.sqrt()
 
     def _product(self, left: Enclosure, right: Enclosure) -> Enclosure:
-        careful = self.error_free or right.shape[1] <= _FEW_COLUMNS
-        return left.matvec(right) if careful else left.matmul(right)
+        if not self.error_free and right.shape[1] > _FEW_COLUMNS:
+            return left.matmul(right)
+        # Splitting makes several copies of its matrix, so it takes a stripe at a time.
+        product = left.of(np.zeros((left.shape[0], right.shape[1])))
+        for rows in blocks(left.shape[0], left.tile):
+            product[rows] = left[rows].matvec(right)
+        return product
 
     def _evidence(self, values: ExactArray, shape: tuple[int, ...]) -> Enclosure:
         """A copy, so that the search cannot change it once it has been checked."""

@@ -14,11 +14,12 @@ from typing import Self
 import numpy as np
 from flint import arb
 
-from rkhs_ref.core.arithmetic.arrays import FloatArray, tiles
+from rkhs_ref.core.arithmetic.arrays import FloatArray
 from rkhs_ref.core.arithmetic.flint_arrays import Balls
 from rkhs_ref.core.arithmetic.reals import Enclosure
 from rkhs_ref.core.certify.definite import Definite, Factoriser, Solved
 from rkhs_ref.core.kernels.pairs import Pairs
+from rkhs_ref.core.kernels.tiling import Tiling
 from rkhs_ref.core.observations import Observations
 
 
@@ -40,8 +41,10 @@ class Prior:
 
     def matrix(self, X: FloatArray, Y: FloatArray) -> Enclosure:
         matrix = self.reals.of(np.zeros((len(X), len(Y))))
-        for rows, columns in tiles(len(X), len(Y), upper_only=X is Y):
-            tile = self.data.kernel.evaluate(Pairs(self.reals, X[rows], Y[columns]))
+        tiling = Tiling(self.reals, X, None if X is Y else Y)
+        for i, j, pairs in tiling.tiles():
+            rows, columns = tiling.rows[i], tiling.columns[j]
+            tile = self.data.kernel.evaluate(pairs)
             if self.lift.any():
                 tile += self._lifted(X[rows]).matvec(self._lifted(Y[columns]).transpose())
             matrix[rows, columns] = tile

@@ -1,0 +1,1 @@
+"""The rules for an estimator of the maximum mean discrepancy."""

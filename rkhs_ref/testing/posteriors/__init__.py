@@ -1,0 +1,1 @@
+"""The rules for a Gaussian process's posterior and likelihood."""

@@ -1,0 +1,124 @@
+"""Naming the convention or the slip that would give a subject's wrong answers."""
+
+import itertools
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
+from dataclasses import replace
+from typing import TypeAlias
+
+import numpy as np
+from scipy.optimize import brentq
+
+from rkhs_ref.core.arithmetic.arrays import FloatArray
+from rkhs_ref.testing.engine.calling import UnjudgedError
+from rkhs_ref.testing.engine.shrink import significant
+from rkhs_ref.testing.posteriors.case import Posed
+from rkhs_ref.testing.posteriors.expected import Expected, Range
+from rkhs_ref.testing.posteriors.problem import CONVENTIONS, Conventions
+
+# Takes a case and the subject's answer, and undoes the slip.
+Mend: TypeAlias = Callable[[Posed, FloatArray], FloatArray]
+_MOMENTS = ("variance", "covariance")
+
+# Slips that nobody would declare: the quantities that each touches, and how to undo it.
+_SLIPS: dict[str, tuple[tuple[str, ...], Mend]] = {
+    "the noise is added to every entry of the covariance, not only to its diagonal": (
+        ("covariance",),
+        lambda case, answer: answer - np.max(case.problem.noise),
+    ),
+    "the variance is divided by that of the targets, as if left in standardised units": (
+        _MOMENTS,
+        lambda case, answer: answer * (case.problem.y.var() or 1.0),
+    ),
+    "the variance is multiplied by that of the targets once too often": (
+        _MOMENTS,
+        lambda case, answer: answer / (case.problem.y.var() or 1.0),
+    ),
+    **{
+        f"the likelihood has {wrong} in place of ½·ln det": (
+            ("log_likelihood",),
+            lambda case, answer, share=share: (  # type: ignore[misc]
+                answer + share * case.expected.cholesky.half_logarithms.sum()
+            ),
+        )
+        for wrong, share in [("¼·ln det", -0.5), ("ln det", 1.0), ("nothing", -1.0)]
+    },
+}
+_JITTER_EXPONENTS = np.arange(-16.0, 1.0)
+# Trying every pair of conventions takes some fifty factorisations of each matrix.
+_MAX_ROWS = 200
+
+
+def diagnose(key: str, witness: Posed, others: Sequence[Posed]) -> Iterator[str]:
+    """The simplest cause that explains the witness and the other answers too, if there is one."""
+    if len(witness.problem.y) > _MAX_ROWS:
+        return
+    cases, declared = [witness, *others], witness.standard.conventions
+
+    def explains(conventions: Conventions, some: Sequence[Posed], mend: Mend | None = None) -> bool:
+        fits = [_fits(case, key, conventions, mend) for case in some[:1]]
+        return fits == [True] and all(
+            _fits(c, key, conventions, mend) is not False for c in some[1:]
+        )
+
+    singles = [{name} for name in CONVENTIONS]
+    for names in [*singles, *map(set, itertools.combinations(CONVENTIONS, 2))]:
+        conventions = replace(declared, names=declared.names ^ names)
+        if explains(conventions, cases):
+            causes = [
+                CONVENTIONS[name] if name in conventions.names else f"{name!r} does not apply"
+                for name in sorted(names)
+            ]
+            yield f"The answers are right if {', and '.join(causes)}."
+            yield f"If that is meant, pass conventions={sorted(conventions.names)}."
+            return
+    for cause, (keys, mend) in _SLIPS.items():
+        if key in keys and explains(declared, cases, mend):
+            yield f"The answers are right if {cause}."
+            return
+    for jitter in _jitters(witness, key):
+        conventions = replace(declared, jitter=jitter)
+        if explains(conventions, cases):
+            yield f"The answers are right for a jitter of {jitter:g}."
+            yield f"If that is meant, pass jitter={jitter:g}."
+            return
+        if explains(conventions, [witness]):
+            yield f"This answer, but not all, is right for a jitter of {jitter:g} on the noise."
+            return
+
+
+def _fits(case: Posed, key: str, conventions: Conventions, mend: Mend | None) -> bool | None:
+    """None if the case cannot tell."""
+    with suppress(UnjudgedError):
+        answer = mend(case, case.answer(key)) if mend else case.answer(key)
+        right = _under(case, key, conventions)
+        # Undoing a slip keeps the rounding of the larger number.
+        spare = case.standard.rounding * np.abs(answer - case.answer(key))
+        return bool(right._replace(allowance=right.allowance + spare).misses(answer).max() <= 1)
+    return None
+
+
+def _under(case: Posed, key: str, conventions: Conventions) -> Range:
+    standard = replace(case.standard, conventions=conventions)
+    return Expected(case.problem, standard).estimated(key, case.Z)
+
+
+def _jitters(case: Posed, key: str) -> Iterator[float]:
+    """Short numbers near the jitter that gives the most wrong entry its value."""
+    answer, declared = case.answer(key), case.standard.conventions
+    index = case.expected.estimated(key, case.Z).misses(answer).argmax()
+
+    def miss(exponent: float) -> float:
+        right = _under(case, key, replace(declared, jitter=10.0**exponent))
+        return float((right.lower - answer).flat[index])
+
+    with suppress(UnjudgedError):
+        for low, high in itertools.pairwise(_JITTER_EXPONENTS):
+            if miss(low) * miss(high) <= 0:
+                jitter = 10.0 ** brentq(miss, low, high, xtol=1e-6)
+                yield from (float(significant(jitter, digits)) for digits in (1, 2, 3))
+    # A jitter that is added to the predictive variance too is most of what is wrong with it.
+    if key in _MOMENTS:
+        excess = (answer - case.expected.estimated(key, case.Z).lower).flat[index]
+        if excess > 0:
+            yield from (10.0 ** np.floor(np.log10(excess)) * np.array([1, 0.1])).tolist()

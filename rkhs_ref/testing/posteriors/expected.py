@@ -1,0 +1,121 @@
+"""What a right answer to one problem may be, given the caller's conventions and precision."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from rkhs_ref.core.arithmetic.arrays import FloatArray
+from rkhs_ref.core.errors import InputError
+from rkhs_ref.oracle.posterior import LooseBoundsError, Posterior
+from rkhs_ref.testing.engine.calling import UnjudgedError
+from rkhs_ref.testing.posteriors.cholesky import Cholesky, Estimate
+from rkhs_ref.testing.posteriors.problem import Conventions, PosteriorProblem
+
+QUANTITIES = ("mean", "variance", "covariance", "log_likelihood")
+# How many eps each entry of the matrix may be off. docs/posteriors.md has the measured margin.
+ROUNDINGS = 32
+
+
+@dataclass(frozen=True)
+class Standard:
+    """What the caller holds the subject to."""
+
+    conventions: Conventions
+    dtype: np.dtype[Any]
+    tolerance: float = 0.0
+    sparse: bool = False
+
+    @property
+    def rounding(self) -> float:
+        return ROUNDINGS * float(np.finfo(self.dtype).eps)
+
+
+class Range(NamedTuple):
+    """Entry by entry, an answer is right if it is within `allowance` of [lower, upper]."""
+
+    lower: FloatArray
+    upper: FloatArray
+    allowance: FloatArray
+
+    def nearest(self, answer: FloatArray) -> FloatArray:
+        return np.asarray(np.clip(answer, self.lower, self.upper))
+
+    def misses(self, answer: FloatArray) -> FloatArray:
+        """Each distance from the range as a multiple of the allowance."""
+        return np.asarray(np.nan_to_num(np.abs(answer - self.nearest(answer)) / self.allowance))
+
+
+@dataclass(frozen=True)
+class Expected:
+    problem: PosteriorProblem
+    standard: Standard
+
+    @cached_property
+    def cholesky(self) -> Cholesky:
+        """Raises `UnjudgedError` if a Cholesky factorisation in the caller's type might fail."""
+        conventions, y = self.standard.conventions, self.problem.y
+        size = np.abs(y).max() / conventions.units(y)[1]
+        found = Cholesky(conventions.solved(self.problem), size, self.standard.sparse)
+        if not found.condition * self.standard.rounding <= 1:
+            raise UnjudgedError(f"the matrix is too ill-conditioned for {self.standard.dtype}")
+        return found
+
+    def estimated(self, key: str, Z: FloatArray, *, tolerant: bool = True) -> Range:
+        """From float64 alone, which is enough to let an answer pass."""
+        estimate = getattr(self.cholesky, key)(Z)
+        return self._reported(key, Z, estimate, estimate.value, estimate.value, tolerant)
+
+    def proved(self, key: str, Z: FloatArray) -> Range:
+        """From the oracle's enclosure, which it takes to fail one."""
+        try:
+            bounds = self._oracle.log_likelihood if key == "log_likelihood" else None
+            lower, upper = map(np.asarray, bounds or getattr(self._oracle, key)(Z))
+        except LooseBoundsError as error:
+            lower, upper = map(np.asarray, error.bounds)
+        except InputError as error:
+            raise UnjudgedError(str(error)) from None
+        return self._reported(key, Z, getattr(self.cholesky, key)(Z), lower, upper, True)
+
+    @cached_property
+    def _oracle(self) -> Posterior:
+        # A miss is far larger than the enclosure is wide if floats serve, or else Arb is quick.
+        return Posterior(self.cholesky.data, rtol=1e-6 if len(self.problem.y) > 60 else 1e-13)
+
+    def _reported(
+        self,
+        key: str,
+        Z: FloatArray,
+        estimate: Estimate,
+        lower: FloatArray,
+        upper: FloatArray,
+        tolerant: bool,
+    ) -> Range:
+        standard, conventions = self.standard, self.standard.conventions
+        slack = standard.rounding * estimate.sensitivity
+        if standard.sparse and conventions.jitter:
+            # On the inducing points' matrix a jitter acts as an error of that size in it does.
+            least = self.problem.kernel.diag(self.problem.X).min()
+            slack = slack + conventions.jitter / least * estimate.sensitivity
+        if key in ("variance", "covariance"):
+            slack = slack + conventions.jitter * (np.eye(len(Z)) if key == "covariance" else 1.0)
+        if tolerant and standard.tolerance:
+            slack = slack + standard.tolerance * self._scale(key, Z, estimate.value)
+        values = lower - slack, lower, upper, upper + slack
+        ends = np.sort([conventions.reported(self.problem, key, each) for each in values], axis=0)
+        if not np.isfinite(ends[1:3].astype(standard.dtype)).all():
+            raise UnjudgedError(f"the true values are past the range of {standard.dtype}")
+        allowance = np.maximum(ends[1] - ends[0], ends[3] - ends[2])
+        allowance += standard.rounding * (np.abs(ends[2]) + np.finfo(standard.dtype).tiny)
+        return Range(ends[1], ends[2], allowance)
+
+    def _scale(self, key: str, Z: FloatArray, value: FloatArray) -> FloatArray:
+        """What `tolerance` is a share of."""
+        data = self.cholesky.data
+        if key in ("mean", "log_likelihood"):
+            return np.maximum(np.abs(value), np.abs(data.y).max() if key == "mean" else len(data.y))
+        prior = data.kernel.diag(Z)
+        return np.maximum(
+            np.abs(value), prior if key == "variance" else np.sqrt(np.outer(prior, prior))
+        )
