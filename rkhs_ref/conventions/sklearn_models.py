@@ -7,7 +7,7 @@ from fractions import Fraction
 from typing import Any
 
 import numpy as np
-from numpy.typing import ArrayLike
+from numpy.typing import ArrayLike, NDArray
 
 from rkhs_ref.conventions.parameters import lam_from_alpha, lam_from_C
 from rkhs_ref.conventions.sklearn_kernels import GP_MODULE, kernel_from_sklearn
@@ -79,7 +79,7 @@ def _kind(model: Any) -> str:
     )
 
 
-def _kernel(model: Any, kind: str, X: Any, dimension: int) -> Kernel:
+def _kernel(model: Any, kind: str, X: ArrayLike, dimension: int) -> Kernel:
     kernel = model.kernel
     if isinstance(kernel, str):
         if kernel == "precomputed":
@@ -133,7 +133,12 @@ def _ridge_fits(
 
 
 def _regression_fits(
-    model: Any, kernel: Kernel, X: FloatArray, y: Any, weights: FloatArray, support: IndexArray
+    model: Any,
+    kernel: Kernel,
+    X: FloatArray,
+    y: NDArray[Any],
+    weights: FloatArray,
+    support: IndexArray,
 ) -> Iterator[Fit]:
     """C·Σ wᵢ·max(0, |rᵢ| − ε) + ‖f‖²/2."""
     lam, loss = lam_from_C(model.C, _total(weights)), EpsilonInsensitive(model.epsilon)
@@ -144,7 +149,12 @@ def _regression_fits(
 
 
 def _classification_fits(
-    model: Any, kernel: Kernel, X: FloatArray, y: Any, weights: FloatArray, support: IndexArray
+    model: Any,
+    kernel: Kernel,
+    X: FloatArray,
+    y: NDArray[Any],
+    weights: FloatArray,
+    support: IndexArray,
 ) -> Iterator[Fit]:
     """C·Σ wᵢ·hinge + ‖f‖²/2 for each pair of classes, signed as in `decision_function`."""
     inputs.require_length("y", y, len(X))
@@ -199,7 +209,7 @@ def _dense(name: str, value: Any) -> Any:
     return value.toarray()
 
 
-def _one_column(y: ArrayLike) -> Any:
+def _one_column(y: ArrayLike) -> NDArray[Any]:
     try:
         array = np.asarray(y)
     except ValueError:

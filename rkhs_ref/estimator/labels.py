@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from typing import Any, Self
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 from sklearn.utils.validation import column_or_1d
 
 from rkhs_ref.core.arithmetic.arrays import FloatArray
@@ -23,11 +23,13 @@ class Scale:
     stated: bool
 
     @classmethod
-    def of(cls, y: Any, levels: Any) -> Self:
+    def of(cls, y: ArrayLike, levels: ArrayLike | None) -> Self:
         if levels is not None:
             return cls(_stated(levels), True)
         # A data frame has one dtype for each column.
-        dtype = next(iter(y.dtypes)) if hasattr(y, "columns") else getattr(y, "dtype", None)
+        dtype = getattr(y, "dtypes", getattr(y, "dtype", None))
+        if hasattr(y, "columns") and dtype is not None:
+            dtype = next(iter(dtype))
         if (categories := getattr(dtype, "categories", None)) is None:
             return cls(np.unique(_whole_numbers(y)), False)
         if not getattr(dtype, "ordered", False):
@@ -37,7 +39,7 @@ class Scale:
             )
         return cls(np.asarray(categories), True)
 
-    def positions(self, y: Any) -> FloatArray:
+    def positions(self, y: ArrayLike) -> FloatArray:
         known = {level: position for position, level in enumerate(self.levels.tolist())}
         labels = _labels(y).tolist() if self.stated else _whole_numbers(y).tolist()
         for row, label in enumerate(labels):
@@ -47,25 +49,25 @@ class Scale:
                 )
         return np.array([known[label] for label in labels], dtype=np.float64)
 
-    def numbers(self, y: Any) -> FloatArray:
+    def numbers(self, y: ArrayLike) -> FloatArray:
         """What errors are measured in: positions for stated levels, else the labels themselves."""
         return self.positions(y) if self.stated else _whole_numbers(y).astype(np.float64)
 
 
-def _labels(y: Any) -> NDArray[Any]:
+def _labels(y: ArrayLike) -> NDArray[Any]:
     # NumPy would turn a list that mixes numbers and words into words.
     array = np.asarray(y, dtype=object) if isinstance(y, list | tuple) else np.asarray(y)
     return np.asarray(column_or_1d(array, warn=True)) if array.ndim != 1 else array
 
 
-def _stated(levels: Any) -> NDArray[Any]:
+def _stated(levels: ArrayLike) -> NDArray[Any]:
     array = np.asarray(levels, dtype=object)
     if array.ndim != 1 or not len(array) or len(set(array)) < len(array):
         raise InputError(f"levels is {shown(levels)}, but must list each label once, in order")
     return array if any(isinstance(level, str) for level in array) else np.array(array.tolist())
 
 
-def _whole_numbers(y: Any) -> NDArray[Any]:
+def _whole_numbers(y: ArrayLike) -> NDArray[Any]:
     labels = _labels(y)
     if labels.dtype.kind in "biu":
         return labels

@@ -91,7 +91,7 @@ def cross_validate(
     `standardize`, which may be a mask of columns, each fold takes the features' means and
     deviations from its training rows. `repeats` says whether rows with equal features stay in one
     fold; "auto" keeps them together if their targets show them to be copies. Past `max_rows`
-    distinct points, a random sample of them is used, with λ·n kept the same.
+    distinct rows, a random sample of them is used, with λ·n kept the same.
     """
     inputs.instance("problem", problem, Problem, "Problem(kernel, X, y)")
     if not isinstance(standardize, np.ndarray):

@@ -46,7 +46,7 @@ class Folds:
 def deal(
     problem: Problem, folds: int | None, seed: int, repeats: str, max_rows: int | None
 ) -> Folds:
-    """Folds that are balanced in y, from all points or from a random `max_rows` of them."""
+    """Folds that are balanced in y, from all rows or from a random `max_rows` distinct ones."""
     if repeats not in get_args(Repeats):
         raise InputError(f"repeats is {repeats!r}, but must be one of {get_args(Repeats)}")
     counted = np.flatnonzero(problem.weights > 0)
@@ -74,10 +74,11 @@ def deal(
 
     random = np.random.default_rng(seed)
     sampled_share = 1.0
-    if max_rows is not None and len(sizes) > max_rows:
-        shares = shares * (random.permutation(len(sizes)) < max_rows)[point]
+    sampled = point if together else np.arange(len(point))
+    if max_rows is not None and (distinct := int(sampled[-1]) + 1) > max_rows:
+        shares = shares * (random.permutation(distinct) < max_rows)[sampled]
         sampled_share = float(shares.sum())
-        notes.append(f"the folds hold a random {max_rows} of the {len(sizes)} distinct points")
+        notes.append(f"the folds hold a random {max_rows} of the {distinct} distinct rows")
     used = np.flatnonzero(shares)
     if together:
         _, start, unit = np.unique(point[used], return_index=True, return_inverse=True)

@@ -9,7 +9,7 @@ from rkhs_ref.core.kernels.base import Kernel
 from rkhs_ref.core.problem import Problem
 from rkhs_ref.oracle.cross_validation import CrossValidation, lam_scale, negligible_loss
 
-# Larger tables are cross-validated on a sample of this many points, which takes some seconds.
+# Larger tables are cross-validated on a sample of this many rows, which takes some seconds.
 DEFAULT_MAX_ROWS = 5000
 # At this many times the data's spread, a smooth kernel already acts as a polynomial.
 _WIDEST = 16

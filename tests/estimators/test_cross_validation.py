@@ -165,3 +165,8 @@ def test_a_fill_value_does_not_decide_the_choice(fill):
         return cross_validate(rk.Problem(KERNEL, X, np.r_[target, Y[1:]], intercept=True)).lam
 
     assert chosen(fill) == chosen(np.sign(fill) * 50) < 0.1
+
+
+def test_replicates_are_sampled_too():
+    found = cross_validate(rk.Problem(KERNEL, np.arange(60) % 6, Y), [1], max_rows=20)
+    assert (found.fold >= 0).sum() == 20

@@ -65,7 +65,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     group.add_argument(
         "--max-rows",
         type=int,
-        help=f"choose on a sample of this many distinct points (default: {DEFAULT_MAX_ROWS})",
+        help=f"choose on a sample of this many distinct rows (default: {DEFAULT_MAX_ROWS})",
     )
 
 

@@ -89,7 +89,7 @@ def read_numbers(
 
 
 def lenient_numbers(cells: list[str], sheet: Sheet) -> list[str]:
-    """A column by the mark that reads the most of it, with "nan" for the rest. Nothing is refused."""
+    """A column by the mark that reads the most of it, with "nan" for the rest."""
     joined, readings = _JOINT.join(cells), []
     for mark in _decimal_marks(sheet):
         pattern, as_python = _DECIMALS[mark], _AS_PYTHON[mark]
