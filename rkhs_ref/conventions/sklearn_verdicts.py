@@ -6,10 +6,12 @@ from typing import Any
 from numpy.typing import ArrayLike
 
 from rkhs_ref.conventions.sklearn_models import Fit, fits_from_sklearn
+from rkhs_ref.conventions.sklearn_process import check_gaussian_process, is_gaussian_process
 from rkhs_ref.core.decision import jointly
 from rkhs_ref.core.errors import InputError
 from rkhs_ref.core.problem import Problem
 from rkhs_ref.oracle.judge import SolutionVerdict, check_solution
+from rkhs_ref.oracle.verdict import Verdict
 from rkhs_ref.runtime.progress import with_progress
 
 _SEVERITY = ("proved", "undecided", "refuted")
@@ -30,16 +32,27 @@ def problem_from_sklearn(
 
 def check_sklearn(
     model: Any,
-    X: ArrayLike,
-    y: ArrayLike,
+    X: ArrayLike | None = None,
+    y: ArrayLike | None = None,
     sample_weight: ArrayLike | None = None,
     rtol: float = 1e-6,
     atol: float | None = None,
-) -> SolutionVerdict:
+    *,
+    Z: ArrayLike | None = None,
+) -> SolutionVerdict | Verdict:
     """`check_solution` for a fitted SVR, SVC or KernelRidge and what was passed to its `fit`.
 
     With several targets or pairs of classes the claim is about all, and the bounds are the worst's.
+    A GaussianProcessRegressor holds its data. Its likelihood is judged, and its predictions at Z.
     """
+    if is_gaussian_process(model):
+        if sample_weight is not None:
+            raise InputError("sample_weight is given, but a GaussianProcessRegressor takes none")
+        return check_gaussian_process(model, X, y, Z, rtol, 0.0 if atol is None else atol)
+    if X is None or y is None or Z is not None:
+        raise InputError(
+            "a model that is no GaussianProcessRegressor needs X and y, and takes no Z"
+        )
 
     def judged(fit: Fit) -> SolutionVerdict:
         verdict = check_solution(fit.problem, fit.coef, fit.intercept, rtol, atol)

@@ -219,8 +219,8 @@ class Posterior:
         reached = f"to a relative width of {worst:.1g}" if worst < math.inf else "by no floats"
         raise LooseBoundsError(
             f"{name} is enclosed {reached}, but rtol is {self.rtol:g}, and more precision is past "
-            f"the limit on work at {len(self.data.y)} rows. Raise rtol or the noise, use fewer "
-            "points, or take this error's .bounds",
+            f"the limit on work at {len(self.data.y)} rows. Raise rtol or the noise, or use fewer "
+            "points",
             bounds,
         )
 

@@ -1,16 +1,20 @@
 """An outside program as the functions that the checks take."""
 
 from collections.abc import Callable, Sequence
+from functools import partial
 from typing import Any, Self, TypeVar
 
 import numpy as np
 
 from rkhs_ref.core import inputs
 from rkhs_ref.core.arithmetic.arrays import FloatArray
+from rkhs_ref.core.kernels.base import Kernel
 from rkhs_ref.core.problem import Problem
 from rkhs_ref.testing.engine.calling import ProgramError
 from rkhs_ref.testing.engine.process import LineProcess, arguments_of
 from rkhs_ref.testing.engine.protocol import numbers, read_answer, request_line
+from rkhs_ref.testing.posteriors.case import KEYS
+from rkhs_ref.testing.posteriors.problem import PosteriorProblem
 from rkhs_ref.testing.solvers.answers import query_points
 
 T = TypeVar("T")
@@ -56,6 +60,37 @@ class Program:
         names = ("lam", "intercept", "loss", "kernel", "X", "y", "weights")
         fields = {name: getattr(problem, name) for name in names}
         return self.ask("fit", fields | {"K": problem.kernel(problem.X), "Z": Z}, 2 * len(Z), read)
+
+    def posterior(self, problem: PosteriorProblem) -> dict[str, Any]:
+        """The first request shows which quantities the program has; each later one wants one."""
+
+        def request(want: Sequence[str], Z: FloatArray, draws: int, read: Callable[..., T]) -> T:
+            fields = {"want": want, **vars(problem), "Z": Z, "draws": draws}
+            return self.ask("posterior", fields, len(Z) * (len(Z) + draws + 2), read)
+
+        def at(key: str, Z: FloatArray, draws: int = 0) -> FloatArray:
+            return request([key], Z, draws, lambda answer: numbers(answer, key))
+
+        def offered(answer: dict[str, Any]) -> dict[str, Any]:
+            found: dict[str, Any] = {key: partial(at, key) for key in KEYS if key in answer}
+            if not found:
+                raise ProgramError(f"its answer has none of the keys {', '.join(KEYS)}")
+            if "log_likelihood" in found:
+                found["log_likelihood"] = numbers(answer, "log_likelihood")
+            if "gradient" in found:
+                if not isinstance(gradient := answer["gradient"], dict):
+                    raise ProgramError('its "gradient" must be an object, with a key a parameter')
+                found["gradient"] = {name: numbers(gradient, name) for name in gradient}
+            return found
+
+        return request(KEYS, problem.X[:1], 1, offered)
+
+    def mmd(self, kernel: Kernel, X: FloatArray, Y: FloatArray, unbiased: bool = False) -> Any:
+        fields = {"unbiased": unbiased, "kernel": kernel, "X": X, "Y": Y}
+        return self.ask("mmd", fields, 1, lambda answer: numbers(answer, "mmd"))
+
+    def unbiased_mmd(self, kernel: Kernel, X: FloatArray, Y: FloatArray) -> Any:
+        return self.mmd(kernel, X, Y, unbiased=True)
 
     def close(self) -> None:
         self._process.close()

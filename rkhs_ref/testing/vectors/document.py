@@ -8,14 +8,17 @@ import numpy as np
 from rkhs_ref.core.arithmetic.interval import Interval
 from rkhs_ref.core.arithmetic.ladder import BALL
 from rkhs_ref.core.certify.gap import certify_gap
+from rkhs_ref.core.certify.mmd import squared_mmd
 from rkhs_ref.core.kernels.base import Kernel
+from rkhs_ref.core.observations import Observations
 from rkhs_ref.core.problem import Problem
 from rkhs_ref.formats.exact_json import encode
 from rkhs_ref.oracle.function import Function
+from rkhs_ref.oracle.posterior import MIN_RTOL, Posterior
 from rkhs_ref.oracle.psd import check_psd
 from rkhs_ref.oracle.solution import NotConvergedError, Solution
 from rkhs_ref.oracle.solver import solve
-from rkhs_ref.testing.vectors import cases
+from rkhs_ref.testing.vectors import cases, process_cases
 from rkhs_ref.version import __version__
 
 FORMAT = "rkhs-ref vectors"
@@ -31,6 +34,8 @@ def document(numbers: Numbers = "hex") -> Fields:
         "psd": (cases.PSD, _psd),
         "inner_products": (cases.INNER_PRODUCTS, _inner_product),
         "problems": (cases.PROBLEMS, _solved),
+        "posteriors": (process_cases.POSTERIORS, _posterior),
+        "mmd": (process_cases.MMD, _mmd),
     }
     result: Fields = {"format": FORMAT, "version": VERSION, "numbers": numbers}
     result["generator"] = f"rkhs-ref {__version__}"
@@ -98,6 +103,25 @@ def _solved(problem: Problem) -> Fields:
         "coef": encode(solution.coef),
         "intercept": encode(solution.intercept),
     }
+
+
+def _posterior(data: Observations, points: Any) -> Fields:
+    Z, found = data.kernel.points("Z", points), Posterior(data, MIN_RTOL)
+    return {
+        **{name: encode(getattr(data, name)) for name in ("kernel", "X", "y", "noise", "trend")},
+        "Z": encode(Z),
+        **{name: _ends(getattr(found, name)(Z)) for name in ("mean", "variance", "covariance")},
+        "log_likelihood": _ends(found.log_likelihood),
+    }
+
+
+def _mmd(kernel: Kernel, *samples: Any) -> Fields:
+    X, Y = (kernel.points("X", sample) for sample in samples)
+    fields = {"kernel": encode(kernel), "X": encode(X), "Y": encode(Y)}
+    for name, unbiased in [("biased", False), ("unbiased", True)]:
+        found = squared_mmd(BALL, kernel, X, Y, unbiased)
+        fields[name] = _ends(found.interval())
+    return fields
 
 
 def _ends(interval: Interval[Any]) -> Fields:
