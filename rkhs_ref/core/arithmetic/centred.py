@@ -68,11 +68,7 @@ class Centred:
             differences *= _inverses(scales)
             values.put(close, np.einsum("ij,ij->i", differences, differences))
             least = 0.0
-        # A close pair's value is under N/8, so the second number covers those.
-        error = max(gamma(3 * (min(d + 2, _DEPTH) + len(parts)) + 13), gamma(d + 7) / 8)
-        cap, relative = cover(error * norms, d + 4), _NORMS_OVER_DISTANCE * error
-        relative = min(relative, cover(cap / least)) if least else relative
-        return SquaredDistances(values, least, relative, cap)
+        return SquaredDistances(values, least, *_error_bounds(d, len(parts), norms, least))
 
     def _factor(self, scales: Scales, is_left: bool) -> FloatArray:
         """The rows [−2x, ‖x‖², 1] on the left, and [y, 1, ‖y‖²] on the right."""
@@ -94,6 +90,14 @@ def centre_of(points: FloatArray) -> FloatArray:
     sample = np.sort(points[:: 1 + len(points) // 64], axis=0)
     centre: FloatArray = sample[len(sample) // 2]
     return centre
+
+
+def _error_bounds(d: int, parts: int, norms: float, least: float) -> tuple[float, float]:
+    """`relative` and `cap`, where `norms` is the largest N."""
+    # A close pair's value is under N/8, so the second number covers those.
+    error = max(gamma(3 * (min(d + 2, _DEPTH) + parts) + 13), gamma(d + 7) / 8)
+    cap, relative = cover(error * norms, d + 4), _NORMS_OVER_DISTANCE * error
+    return min(relative, cover(cap / least)) if least else relative, cap
 
 
 def _inverses(scales: Scales) -> FloatArray:

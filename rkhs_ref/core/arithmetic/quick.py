@@ -116,7 +116,7 @@ class Quick(Bounded):
     def matvec(self, vector: Self) -> Self:
         """|Ka − K̂â| ≤ |K − K̂||a| + |K̂||a − â|, and rounding adds γ(roundings)·|K̂||â|."""
         n, sizes = len(vector.mid), vector._magnitude()
-        mid, roundings = _short_sums(self.mid, vector.mid)
+        mid, roundings = _short_sums(self.mid, vector.mid), min(n, _SHORT_SUM) + n // _SHORT_SUM
         slack = vector.radius + gamma(roundings) * sizes
         if shared := self.shared:
             magnitudes = self.mid if shared.low >= 0 else np.abs(self.mid)
@@ -142,10 +142,10 @@ def _shared_bounds(left: Bounded, right: Bounded) -> tuple[SharedBound, SharedBo
     return None
 
 
-def _short_sums(matrix: FloatArray, vector: FloatArray) -> tuple[FloatArray, int]:
-    """The product, and the most roundings that one of its terms has met."""
+def _short_sums(matrix: FloatArray, vector: FloatArray) -> FloatArray:
+    """The product, added in blocks of _SHORT_SUM terms and one block of the rest."""
     count, rest = divmod(len(vector), _SHORT_SUM)
     whole = len(vector) - rest
     stacked = matrix[:, :whole].reshape(len(matrix), count, _SHORT_SUM).transpose(1, 0, 2)
     sums = (stacked @ vector[:whole].reshape(count, _SHORT_SUM, 1)).sum(axis=0)[:, 0]
-    return sums + matrix[:, whole:] @ vector[whole:], min(len(vector), _SHORT_SUM) + count
+    return np.asarray(sums + matrix[:, whole:] @ vector[whole:])
