@@ -48,7 +48,32 @@ def synthetic(n: int) -> Sample:
     return _sample("synthetic", X, np.clip(np.round(score), 0, 6))
 
 
-def _sample(name: str, features: Any, targets: Any) -> Sample:
-    X = np.asarray(features, float)
+def real_tables() -> list[Sample]:
+    """Every numeric table with a target that the two libraries bundle, in its own units."""
+    from sklearn import datasets as learn
+    from statsmodels import datasets
+
+    names = (
+        "anes96 cancer ccard committee copper cpunish engel fair grunfeld longley modechoice "
+        "randhie scotland spector stackloss statecrime strikes"
+    )
+    tables = []
+    for name in names.split():
+        data = getattr(datasets, name).load_pandas()
+        tables.append((name, data.exog.select_dtypes("number"), data.endog))
+    for name, target in {"macrodata": "realgdp", "star98": "NABOVE", "elnino": "DEC"}.items():
+        frame = getattr(datasets, name).load_pandas().data
+        tables.append((name, frame.drop(columns=target), frame[target]))
+    for name in ("breast_cancer", "digits", "iris", "wine"):
+        tables.append((name, *getattr(learn, f"load_{name}")(return_X_y=True)))
+    tables.append(("diabetes", *learn.load_diabetes(return_X_y=True, scaled=False)))
+    return [Sample(name, np.asarray(X, float), np.asarray(y, float)) for name, X, y in tables]
+
+
+def standardised(X: FloatArray) -> FloatArray:
     X = X[:, X.std(axis=0) > 0]
-    return Sample(name, (X - X.mean(axis=0)) / X.std(axis=0), np.asarray(targets, float))
+    return (X - X.mean(axis=0)) / X.std(axis=0)
+
+
+def _sample(name: str, features: Any, targets: Any) -> Sample:
+    return Sample(name, standardised(np.asarray(features, float)), np.asarray(targets, float))

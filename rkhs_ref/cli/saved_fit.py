@@ -27,7 +27,7 @@ _STEP = 5000
 class SavedFit:
     def __init__(self, certificate: Certificate) -> None:
         self._problem, self._intercept = certificate.problem, certificate.intercept
-        self._function = Function(self._problem.kernel, self._problem.X, certificate.coef)
+        self._function = Function(self._problem.kernel, self._problem.X, certificate.exact_coef)
 
     def predict(self, Z: FloatArray) -> FloatArray:
         return self._function(self._problem.kernel.points("the features", Z)) + self._intercept
@@ -45,7 +45,9 @@ class SavedFit:
         """`Solution.band`, from a gap that is proved afresh."""
         problem, function = self._problem, self._function
         for basis in ladder(pass_work(problem)):
-            for gap in certified_gaps(problem, function.coef, self._intercept, basis, runner(None)):
+            for gap in certified_gaps(
+                problem, function.exact_coef, self._intercept, basis, runner(None)
+            ):
                 solution = Solution(problem, function, self._intercept, 0.0, 0.0, gap)
                 parts = with_progress(blocks(len(Z), _STEP), "bounding")
                 lower, upper = np.hstack([[*solution.band(Z[part])] for part in parts])

@@ -103,14 +103,14 @@ class CertifiedEstimator(RegressorMixin, BaseEstimator):  # type: ignore[misc]
             solution = solve(problem, self.rtol, self.atol, memory=self.memory)
         except NotConvergedError as error:
             solution = error.solution
-            message = str(error).replace("The error's .solution", "The estimator's .solution_")
+            message = error.explanation("The estimator's .solution_")
             warnings.warn(message, ConvergenceWarning, stacklevel=3)
         self.solution_, self.kernel_, self.lam_ = solution, problem.kernel, problem.lam
         self._column_labels = frames.column_labels(X)
         self.cross_validation_ = scores[0] if scores else None
         self.dual_coef_, self.intercept_ = solution.coef, solution.intercept
         self.certificate_ = Certificate(
-            problem, solution.coef, solution.intercept, solution.objective, solution.gap
+            problem, solution.exact_coef, solution.intercept, solution.objective, solution.gap
         )
 
 

@@ -4,10 +4,12 @@ import json
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 from rkhs_ref.core import inputs
-from rkhs_ref.core.arithmetic.arrays import FloatArray
+from rkhs_ref.core.arithmetic.arrays import ExactArray, FloatArray, read_only
+from rkhs_ref.core.arithmetic.exact_products import exact_sum, float_terms
 from rkhs_ref.core.arithmetic.interval import Interval
 from rkhs_ref.core.errors import InputError
 from rkhs_ref.core.kernels.base import Kernel
@@ -20,6 +22,8 @@ from rkhs_ref.formats.tables.columns import Columns
 FORMAT = "rkhs-ref certificate"
 VERSIONS = (1, 2)
 _KEYS = ("format", "version", "objective", "gap", "intercept", "coef", "columns", "problem")
+# Version 2 has this key too, if there are any.
+_CORRECTIONS = "corrections"
 _COLUMN_KEYS = {
     1: ("target", "features", "centre", "scale"),
     2: ("target", "features", "centre", "scale", "factors", "levels"),
@@ -37,24 +41,35 @@ class Certificate:
     gap: float
     # A note for applying the fit to new rows; no claim depends on it.
     columns: Columns | None = None
+    # Vectors to add to `coef`, where no floats would do. Exact coefficients are split this way.
+    corrections: Sequence[FloatArray] = ()
 
     def __post_init__(self) -> None:
         inputs.instance("problem", self.problem, Problem, "Problem(kernel, X, y, lam=1e-3)")
         inputs.instance("objective", self.objective, Interval, "Interval(lower, upper)")
         lower, upper = self.objective
+        exact, n = inputs.exact_array("coef", self.coef), len(self.problem.y)
+        inputs.require_length("coef", exact, n)
+        coef, *corrections = *(float_terms(exact) or [exact]), *self.corrections
         vars(self).update(
-            coef=inputs.vector("coef", self.coef, len(self.problem.y)),
+            coef=inputs.vector("coef", coef, n),
+            corrections=tuple(inputs.vector("corrections", each, n) for each in corrections),
             intercept=inputs.real("intercept", self.intercept),
             objective=Interval(_bound("objective.lower", lower), _bound("objective.upper", upper)),
             gap=_bound("gap", self.gap),
         )
         self.problem.check_intercept(self.intercept)
 
+    @cached_property
+    def exact_coef(self) -> ExactArray:
+        """`coef` plus its corrections: the coefficients that the bounds are about."""
+        return read_only(exact_sum([self.coef, *self.corrections]))
+
 
 def write_certificate(stored: Certificate, path: FilePath) -> None:
     (lower, upper), columns = stored.objective, stored.columns
     # The lowest version that holds the fit, which the most readers can open.
-    version = 2 if columns and (columns.factors or columns.levels) else 1
+    version = 2 if stored.corrections or (columns and (columns.factors or columns.levels)) else 1
     values = (
         FORMAT,
         version,
@@ -65,7 +80,10 @@ def write_certificate(stored: Certificate, path: FilePath) -> None:
         columns and _encoded_columns(columns, version),
         encode(stored.problem),
     )
-    lines = [f' "{key}": {json.dumps(value)}' for key, value in zip(_KEYS, values, strict=True)]
+    document = dict(zip(_KEYS, values, strict=True))
+    if stored.corrections:
+        document[_CORRECTIONS] = [encode(each) for each in stored.corrections]
+    lines = [f' "{key}": {json.dumps(value)}' for key, value in document.items()]
     write_atomically(path, "{\n" + ",\n".join(lines) + "\n}\n")
 
 
@@ -87,6 +105,9 @@ def _certificate(document: Any, kernels: Sequence[Kernel]) -> Certificate:
             f"its version is {inputs.shown(version)}, but this release reads versions 1 to "
             f"{VERSIONS[-1]}"
         )
+    corrections = document.pop(_CORRECTIONS, []) if version > 1 else []
+    if not isinstance(corrections, list):
+        raise InputError("corrections must be a list of vectors")
     *_, objective, gap, intercept, coef, columns, stated = members("it", document, _KEYS)
     problem = exact_json.decode_problem("problem", stated, kernels)
     lower, upper = members("objective", objective, ("lower", "upper"))
@@ -97,6 +118,7 @@ def _certificate(document: Any, kernels: Sequence[Kernel]) -> Certificate:
         Interval(decode("objective.lower", lower), decode("objective.upper", upper)),
         decode("gap", gap),
         None if columns is None else _columns(columns, version, problem.X.shape[1]),
+        [decode(_CORRECTIONS, each) for each in corrections],
     )
 
 

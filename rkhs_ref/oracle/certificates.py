@@ -26,7 +26,7 @@ _FAULTS = {
 def save_certificate(solution: Solution, path: FilePath, columns: Columns | None = None) -> None:
     """Write self-contained JSON, atomically."""
     inputs.instance("solution", solution, Solution, "solve(problem)")
-    fit = solution.problem, solution.coef, solution.intercept
+    fit = solution.problem, solution.exact_coef, solution.intercept
     write_certificate(Certificate(*fit, solution.objective, solution.gap, columns), path)
 
 
@@ -51,7 +51,7 @@ def verify(
     )
 
     def decided(basis: Basis) -> BoundsDecision | None:
-        found = certified_gaps(problem, stored.coef, stored.intercept, basis, run)
+        found = certified_gaps(problem, stored.exact_coef, stored.intercept, basis, run)
         return decide_bounds(found, stored.objective, stored.gap)
 
     decision = next(climb(decided, pass_work(problem), "ball"), None)

@@ -4,7 +4,7 @@ import math
 from collections.abc import Callable
 from concurrent.futures import Executor
 from dataclasses import dataclass
-from functools import partial
+from functools import cached_property, partial
 from numbers import Number
 from typing import Self
 
@@ -13,11 +13,12 @@ from flint import fmpq
 from numpy.typing import ArrayLike
 
 from rkhs_ref.core import frames, inputs
-from rkhs_ref.core.arithmetic.arrays import ExactArray, FloatArray, distinct_rows
+from rkhs_ref.core.arithmetic.arrays import ExactArray, FloatArray, distinct_rows, read_only
 from rkhs_ref.core.arithmetic.exact import nearest_floats, rationals, to_fmpq
 from rkhs_ref.core.arithmetic.interval import Interval
 from rkhs_ref.core.arithmetic.ladder import Basis, FirstBasis, climb, enclose
 from rkhs_ref.core.arithmetic.reals import Enclosure
+from rkhs_ref.core.arithmetic.rounding import TINY, UNIT
 from rkhs_ref.core.errors import InputError
 from rkhs_ref.core.function import Expansion
 from rkhs_ref.core.kernels.base import Kernel
@@ -27,20 +28,24 @@ from rkhs_ref.search.work import value_work
 
 # The exact projection solves a dense system in Arb, at up to thousands of bits.
 MAX_PROJECTION_POINTS = 200
+# Floats serve while their error is below this share of the values. Coefficients that are no floats
+# were given for the sake of accuracy, and get more.
+_FLOAT_COEF_ERROR, _EXACT_COEF_ERROR = 1e-6, 1e-11
+_SAMPLE = 32
 
 
 @dataclass(frozen=True, init=False, eq=False, repr=False)
 class Function(inputs.ReadOnlyArrays):
     """f = Σ coef[i]·k(X[i], ·). Each `enclose…` method bounds what its namesake computes in floats.
 
-    Sums and multiples of functions are kept exactly, so their enclosures hold the exact result;
-    `coef` then shows the nearest floats.
+    The coefficients are kept exactly in `exact_coef`, as are those of sums and multiples; `coef`
+    shows the nearest floats.
     """
 
     kernel: Kernel
     X: FloatArray
     coef: FloatArray
-    _exact_coef: ExactArray
+    exact_coef: ExactArray
     _column_labels: frames.Labels
 
     # Makes `numpy_scalar * function` call __rmul__.
@@ -53,8 +58,9 @@ class Function(inputs.ReadOnlyArrays):
         frames.require_rows(X=X, coef=coef)
         inputs.instance("kernel", kernel, Kernel, "Gaussian(sigma=1.0)")
         points = kernel.points("X", X)
-        floats = inputs.vector("coef", coef, len(points))
-        vars(self).update(kernel=kernel, X=points, coef=floats, _exact_coef=floats)
+        exact = read_only(inputs.exact_array("coef", coef))
+        floats = inputs.vector("coef", nearest_floats(exact), len(points))
+        vars(self).update(kernel=kernel, X=points, coef=floats, exact_coef=exact)
         vars(self).update(_column_labels=column_labels or frames.column_labels(X))
 
     @classmethod
@@ -66,16 +72,24 @@ class Function(inputs.ReadOnlyArrays):
         return cls(kernel, point, [1.0], column_labels=frames.column_labels(x))
 
     def __call__(self, Z: ArrayLike, *, executor: Executor | None = None) -> FloatArray:
-        """f(z) for each row of Z."""
-        return float_values(self.kernel, self.X, self.coef, self._points(Z), executor)
+        """f(z) for each row of Z. Where floats would cancel, it is rounded from an enclosure."""
+        points = self._points(Z)
+        values = float_values(self.kernel, self.X, self.coef, points, executor)
+        if self._is_noise(values) and self._cancels:
+            return _rounded(lambda basis: self._exact.values(basis, points, runner(executor)))
+        return values
 
     def inner(self, other: "Function") -> float:
         """⟨f, g⟩."""
         self._require_same_space(other)
+        if self._cancels or other._cancels:
+            return float(_rounded(lambda basis: self._exact.inner(basis, other._exact)))
         return float(self.coef @ other(self.X))
 
     def norm(self) -> float:
         """‖f‖."""
+        if self._cancels:
+            return float(_rounded(self._exact.norm))
         # Scaling by a power of two keeps ‖f‖² in range whenever the kernel's values are.
         exponent = math.frexp(np.abs(self.coef).max())[1]
         unit = Function(self.kernel, self.X, np.ldexp(self.coef, -exponent))
@@ -137,12 +151,12 @@ class Function(inputs.ReadOnlyArrays):
         if not isinstance(other, Function):
             return NotImplemented
         self._require_same_space(other)
-        coef = np.concatenate([self._exact_coef, other._exact_coef])
+        coef = np.concatenate([self.exact_coef, other.exact_coef])
         exact = rationals(coef) if coef.dtype == object else coef
         return self._with_terms(np.vstack([self.X, other.X]), exact)
 
     def __neg__(self) -> "Function":
-        return self._with_terms(self.X, -self._exact_coef)
+        return self._with_terms(self.X, -self.exact_coef)
 
     def __sub__(self, other: "Function") -> "Function":
         return self + -other if isinstance(other, Function) else NotImplemented
@@ -165,14 +179,10 @@ class Function(inputs.ReadOnlyArrays):
         return f"<Function: {len(self.X)} terms of {self.kernel!r}>"
 
     def _times(self, factor: fmpq) -> "Function":
-        return self._with_terms(self.X, rationals(self._exact_coef) * np.asarray(factor))
+        return self._with_terms(self.X, rationals(self.exact_coef) * np.asarray(factor))
 
     def _with_terms(self, X: FloatArray, exact_coef: ExactArray) -> "Function":
-        function = Function(
-            self.kernel, X, nearest_floats(exact_coef), column_labels=self._column_labels
-        )
-        vars(function).update(_exact_coef=exact_coef)
-        return function
+        return Function(self.kernel, X, exact_coef, column_labels=self._column_labels)
 
     def _points(self, Z: ArrayLike, name: str = "Z") -> FloatArray:
         frames.require_columns(name, Z, self._column_labels)
@@ -180,7 +190,24 @@ class Function(inputs.ReadOnlyArrays):
 
     @property
     def _exact(self) -> Expansion:
-        return Expansion(self.kernel, self.X, self._exact_coef)
+        return Expansion(self.kernel, self.X, self.exact_coef)
+
+    @cached_property
+    def _cancels(self) -> bool:
+        """Whether rounding shows in the values at the function's own points."""
+        sample = self.X[:: 1 + len(self.X) // _SAMPLE]
+        return self._is_noise(float_values(self.kernel, self.X, self.coef, sample))
+
+    @cached_property
+    @np.errstate(all="ignore")
+    def _rounding(self) -> float:
+        """The typical error of a value in floats, at a point like those of X."""
+        lengths = np.sqrt(self.kernel.diag(self.X))
+        return float(UNIT * np.hypot.reduce(self.coef * lengths, initial=0.0) * lengths.max())
+
+    def _is_noise(self, values: FloatArray) -> bool:
+        allowed = _EXACT_COEF_ERROR if self.exact_coef.dtype == object else _FLOAT_COEF_ERROR
+        return bool(np.inf > self._rounding > allowed * np.abs(values).max())
 
     def _work(self, Z: FloatArray) -> int:
         return len(Z) * len(self.X) * value_work(self.kernel, self.X.shape[1])
@@ -215,6 +242,17 @@ class Function(inputs.ReadOnlyArrays):
                 if (upper - lower <= 4 * np.spacing(limit)).all():
                     break
         return Interval(lower, upper)
+
+
+@np.errstate(all="ignore")
+def _rounded(compute: Callable[[Basis], Enclosure]) -> FloatArray:
+    """The middle of the first narrow enclosure, whatever the work."""
+    for found in climb(compute, work=0):
+        lower, upper = found.interval()
+        middle = lower / 2 + upper / 2
+        if (upper - lower).max() <= _EXACT_COEF_ERROR * np.abs(middle).max() + 4 * TINY < np.inf:
+            break
+    return middle
 
 
 def _single(interval: Interval[FloatArray]) -> Interval[float]:

@@ -8,15 +8,16 @@ from functools import cached_property
 from numpy.typing import ArrayLike
 
 from rkhs_ref.core import frames
-from rkhs_ref.core.arithmetic.arrays import FloatArray
+from rkhs_ref.core.arithmetic.arrays import ExactArray, FloatArray
 from rkhs_ref.core.arithmetic.exact import round_up
 from rkhs_ref.core.arithmetic.interval import Interval, outward, text_above
-from rkhs_ref.core.arithmetic.ladder import BasisName, FirstBasis
+from rkhs_ref.core.arithmetic.ladder import QUICK, BasisName, FirstBasis
 from rkhs_ref.core.certify import band, excess
 from rkhs_ref.core.certify.gap import CertifiedGap
 from rkhs_ref.core.decision import Decision
 from rkhs_ref.core.problem import Problem
 from rkhs_ref.oracle.function import Function
+from rkhs_ref.search.minimiser.stop import Stop
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -30,13 +31,18 @@ class Solution:
     rtol: float
     atol: float
     certified: CertifiedGap
-    # What stopped the search short of the tolerance, if that is known.
-    obstacle: str = ""
+    # What would stop the search short of the tolerance.
+    _obstacle: Stop = Stop.ROUNDING
 
     @property
     def coef(self) -> FloatArray:
-        """One entry for each row of the problem: the dual point that certifies the gap."""
+        """One entry for each row of the problem: `exact_coef`, rounded to floats."""
         return self.function.coef
+
+    @property
+    def exact_coef(self) -> ExactArray:
+        """The dual point that certifies the gap: `coef`, or rationals where no floats would do."""
+        return self.function.exact_coef
 
     @property
     def objective(self) -> Interval[float]:
@@ -67,6 +73,11 @@ class Solution:
         return self.decision is not None
 
     @property
+    def stop(self) -> Stop:
+        """Why the solve stopped, with its remedy."""
+        return Stop.CONVERGED if self.converged else self._obstacle
+
+    @property
     def claim(self) -> str:
         return self.problem.qualified(
             f"J(solution) and the minimum J* lie in {self.objective}, and "
@@ -83,6 +94,8 @@ class Solution:
         points = self.problem.kernel.points("Z", Z, self.problem.X.shape[1])
         margin = band.margin(self.problem, self.certified, points)
         first: FirstBasis = "float" if self.basis == "float" else "ball"
+        if self.certified.basis is QUICK:
+            first = "quick"
         ours = self.function.enclose(points, basis=first, executor=executor)
         return band.prediction_band(ours, margin, self.optimal_intercepts)
 
@@ -103,9 +116,13 @@ class NotConvergedError(RuntimeError):
         self.solution = solution
 
     def __str__(self) -> str:
-        solution = self.solution
-        cause = solution.obstacle or "rounding is in the way; raise rtol or lam, or rescale X"
+        return self.explanation("The error's .solution")
+
+    def explanation(self, holder: str) -> str:
+        """What went wrong and what to do, for a solution that the user finds in `holder`."""
+        solution, stop = self.solution, self.solution.stop
         return (
-            f"rtol={solution.rtol:g} with atol={solution.atol:.2g} was not reached: {cause}. The "
-            f"error's .solution holds the best coefficients found, for which {solution.claim}"
+            f"rtol={solution.rtol:g} with atol={solution.atol:.2g} was not reached: {stop.cause}; "
+            f"{stop.remedy()}. {holder} holds the best coefficients found, for which "
+            f"{solution.claim}"
         )

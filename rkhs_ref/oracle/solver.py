@@ -1,4 +1,4 @@
-"""`solve`: search in floats, then certify, on dearer bases only where rounding is in the way."""
+"""`solve`: search in floats, then certify, on finer bases only where rounding is in the way."""
 
 from collections.abc import Iterator
 from concurrent.futures import Executor
@@ -9,8 +9,8 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from rkhs_ref.core import inputs
-from rkhs_ref.core.arithmetic.arrays import FloatArray
-from rkhs_ref.core.arithmetic.ladder import BALL
+from rkhs_ref.core.arithmetic.ladder import BALL, FLOAT
+from rkhs_ref.core.certify.excess import decide_gap
 from rkhs_ref.core.certify.far_targets import far_targets
 from rkhs_ref.core.certify.gap import CertifiedGap, certify_gap
 from rkhs_ref.core.errors import InputError
@@ -18,16 +18,19 @@ from rkhs_ref.core.problem import Problem
 from rkhs_ref.oracle.function import Function
 from rkhs_ref.oracle.solution import NotConvergedError, Solution
 from rkhs_ref.oracle.workspace import DEFAULT_MEMORY, Workspace
-from rkhs_ref.search.minimiser.proximal import Search
+from rkhs_ref.search.minimiser.constant import best_intercept
+from rkhs_ref.search.minimiser.reduction import Candidate
+from rkhs_ref.search.minimiser.searches import searches
+from rkhs_ref.search.minimiser.stop import Stop
 
+DEFAULT_RTOL = 1e-8
 # The search aims at this share of the tolerance, and leaves the rest for the checker's rounding.
 _SEARCH_SHARE = 0.25
-_MAX_REFINEMENTS = 12
 
 
 def solve(
     problem: Problem,
-    rtol: float = 1e-8,
+    rtol: float = DEFAULT_RTOL,
     atol: float | None = None,
     *,
     warm_start: Solution | None = None,
@@ -49,14 +52,14 @@ def solve(
 def solve_path(
     problem: Problem,
     lams: ArrayLike,
-    rtol: float = 1e-8,
+    rtol: float = DEFAULT_RTOL,
     atol: float | None = None,
     *,
     memory: float = DEFAULT_MEMORY,
     executor: Executor | None = None,
 ) -> Iterator[Solution]:
     """`solve` at each λ in turn, with one Gram matrix, starting from the last solution."""
-    workspace, solution = Workspace(problem, memory, executor), None
+    workspace, solution = Workspace(problem, memory, executor, is_reused=True), None
     for each in [problem.with_lam(lam) for lam in inputs.float_array("lams", lams).ravel()]:
         solution = _converged(each, rtol, atol, workspace, solution)
         yield solution
@@ -82,42 +85,53 @@ def refinements(
 def _refinements(
     problem: Problem, rtol: float, atol: float, workspace: Workspace, warm_start: Solution | None
 ) -> Iterator[Solution]:
-    search = Search(problem, workspace.gram, rtol * _SEARCH_SHARE, atol * _SEARCH_SHARE)
-
-    def solution_from(coef: FloatArray, intercept: float, gap: CertifiedGap) -> Solution:
-        function = Function(problem.kernel, problem.X, coef, column_labels=problem.column_labels)
-        return Solution(problem, function, intercept, rtol, atol, gap, search.obstacle)
-
-    if warm_start is None:
-        candidate = search.from_scratch()
-    else:
-        candidate = search.from_nearby(
-            warm_start.problem.lam, warm_start.coef, warm_start.intercept
-        )
-    checkers = workspace.checkers(problem)
     best: Solution | None = None
-    width_before_search = None
-    for _ in range(_MAX_REFINEMENTS):
-        gap = checkers[0](*candidate)
-        solution = solution_from(*candidate, gap) if gap else None
-        if solution and (best is None or _width(solution) < _width(best)):
-            best = solution
-            yield best
-            if best.converged or search.obstacle:
+    for solution in _attempts(problem, rtol, atol, workspace, warm_start):
+        if best is None or _width(solution) < _width(best):
+            yield (best := solution)
+            if best.converged:
                 return
-        if len(checkers) > 1 and (solution is None or _limited_by_rounding(solution)):
-            checkers.pop(0)
-        elif solution and (not width_before_search or 2 * _width(solution) < width_before_search):
-            width_before_search = _width(solution)
-            candidate = search.from_certified(*candidate, solution.certified.residuals)
-        else:
-            break
-    if best is None:
-        # The zero function needs no kernel value off the diagonal, and Arb does not overflow.
-        zeros = np.zeros(len(problem.y))
-        gap = certify_gap(problem, zeros, 0.0, BALL)
-        assert gap is not None
-        yield solution_from(zeros, 0.0, gap)
+    constant = _constant_fit(problem, rtol, atol, best.stop if best else Stop.ROUNDING)
+    if best is None or constant.certified.primal.upper < best.certified.primal.upper:
+        yield constant
+
+
+def _attempts(
+    problem: Problem, rtol: float, atol: float, workspace: Workspace, warm_start: Solution | None
+) -> Iterator[Solution]:
+    """Each candidate of each search, certified ever more finely while rounding is in the way."""
+    nearby = warm_start and (
+        warm_start.problem.lam,
+        Candidate(warm_start.coef, warm_start.intercept),
+    )
+    goal = rtol * _SEARCH_SHARE, atol * _SEARCH_SHARE
+    for search in searches(problem, *goal, workspace.resources, nearby):
+        candidate = search.first()
+        while candidate:
+            residuals = None
+            for gap in filter(None, (check(*candidate) for check in workspace.checkers(problem))):
+                yield (solution := _solution(problem, candidate, rtol, atol, gap, search.stop))
+                residuals = gap.residuals
+                if not _limited_by_rounding(solution):
+                    break
+            candidate = search.after(candidate, residuals)
+
+
+def _constant_fit(problem: Problem, rtol: float, atol: float, stop: Stop) -> Solution:
+    """The best fit with f = 0, which needs no kernel value off the diagonal."""
+    candidate = Candidate(np.zeros(len(problem.y)), best_intercept(problem))
+    # Arb does not overflow.
+    gap = next(filter(None, (certify_gap(problem, *candidate, basis) for basis in (FLOAT, BALL))))
+    return _solution(problem, candidate, rtol, atol, gap, stop)
+
+
+def _solution(
+    problem: Problem, candidate: Candidate, rtol: float, atol: float, gap: CertifiedGap, stop: Stop
+) -> Solution:
+    function = Function(
+        problem.kernel, problem.X, candidate.coef, column_labels=problem.column_labels
+    )
+    return Solution(problem, function, candidate.intercept, rtol, atol, gap, stop)
 
 
 def _converged(
@@ -129,12 +143,16 @@ def _converged(
             raise InputError(
                 f"warm_start has {len(start.coef)} rows, but the problem has {len(problem.y)}"
             )
-    *_, best = refinements(problem, *problem.tolerance(rtol, atol), workspace, start)
-    if best.converged:
-        return best
+    found = list(refinements(problem, *problem.tolerance(rtol, atol), workspace, start))
+    if found[-1].converged:
+        return found[-1]
     if start is not None:
         # A start must not cost the answer, however poor it is.
         return _converged(problem, rtol, atol, workspace, None)
+    # Sums of floats are handed out only where floats fall short of an ordinary tolerance too.
+    ordinary = problem.tolerance(DEFAULT_RTOL, None)
+    in_floats = (each for each in reversed(found) if each.exact_coef.dtype != object)
+    best = next((each for each in in_floats if decide_gap(each.certified, *ordinary)), found[-1])
     raise NotConvergedError(best)
 
 

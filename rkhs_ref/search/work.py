@@ -3,9 +3,13 @@
 from rkhs_ref.core.arithmetic.arrays import FloatArray, distinct_rows
 from rkhs_ref.core.kernels.base import Kernel
 from rkhs_ref.core.kernels.coordinatewise import ChiSquared, Periodic
+from rkhs_ref.core.kernels.monomials import cheaper_in_monomials
 from rkhs_ref.core.kernels.radial import Laplacian, Matern
 from rkhs_ref.core.kernels.transforms import Rescaled
 from rkhs_ref.core.problem import Problem
+
+# The duality gap's own arithmetic, which only counts beside a pass that is linear in the rows.
+_WORK_A_ROW = 20
 
 
 def value_work(kernel: Kernel, dimension: int) -> int:
@@ -25,7 +29,9 @@ def value_work(kernel: Kernel, dimension: int) -> int:
 
 
 def pass_work(problem: Problem) -> int:
-    """The work of one pass over a triangle of the Gram matrix."""
+    """The work of one pass over a triangle of the Gram matrix, or over the kernel's monomials."""
+    if finite := cheaper_in_monomials(problem.kernel, problem.X.shape, len(problem.y)):
+        return len(problem.y) * (finite.factors.size + _WORK_A_ROW)
     points = len(distinct_rows(problem.X)[0])
     return points**2 // 2 * value_work(problem.kernel, problem.X.shape[1])
 

@@ -52,8 +52,9 @@ def test_the_whole_matrix_is_never_held():
 
 def test_a_free_set_too_large_to_factor_is_named_as_the_reason():
     problem = sample(600, rk.Gaussian(1.0), lam=1e-9, loss=rk.Squared())
-    with pytest.raises(rk.NotConvergedError, match="600 coefficients lie inside") as caught:
+    with pytest.raises(rk.NotConvergedError, match="raise memory or lam") as caught:
         rk.solve(problem, memory=2e4)
+    assert caught.value.solution.stop.name == "MEMORY"
     assert_agree(caught.value.solution, rk.solve(problem, 1e-4))
 
 

@@ -8,6 +8,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import rkhs_ref as rk
+from rkhs_ref.core.arithmetic.exact import rationals, to_fraction
 from rkhs_ref.testing import strategies
 
 LOSSES = [
@@ -27,10 +28,14 @@ def best_effort(problem, **tolerance):
         return error.solution
 
 
+def exact_coef(solution):
+    return [to_fraction(entry) for entry in rationals(solution.exact_coef)]
+
+
 def assert_sound(solution, Z):
     problem = solution.problem
     minimum, coef, intercepts = exact.minimiser(problem)
-    ours = exact.objective(problem, solution.coef, solution.intercept)
+    ours = exact.objective(problem, exact_coef(solution), solution.intercept)
     assert solution.objective.lower <= minimum <= ours <= solution.objective.upper
     assert ours - minimum <= solution.gap
     if solution.converged:
@@ -159,6 +164,7 @@ def test_an_unreachable_tolerance_raises_with_the_best_certified_solution():
     solution = pickle.loads(pickle.dumps(caught.value)).solution
     assert not solution.converged
     assert solution.gap < 1e-15
+    assert solution.exact_coef.dtype == float
     assert_sound(solution, problem.X)
 
 

@@ -76,7 +76,7 @@ def run(arguments: argparse.Namespace) -> Outcome:
     try:
         problem, scores = _selection(arguments, posed)
     except NotConvergedError as error:
-        cause = error.solution.obstacle or "rounding is in the way"
+        cause = error.solution.stop.cause
         reason = f"no λ was chosen, as a fold's fit failed even at the largest: {cause}"
         return Outcome("undecided", f"undecided: {reason}", {"reason": reason}).noting(*notes)
     if scores:
@@ -85,8 +85,8 @@ def run(arguments: argparse.Namespace) -> Outcome:
         solution = solve(problem, arguments.rtol, arguments.atol, memory=posed.memory)
     except NotConvergedError as error:
         solution = error.solution
-        advice = solution.obstacle or "raise --rtol or --lam"
-        notes = [*notes, f"the tolerance was not reached, but these bounds hold; {advice}"]
+        advice = f"{solution.stop.cause}; {solution.stop.remedy('--')}"
+        notes = [*notes, f"the tolerance was not reached, but these bounds hold: {advice}"]
 
     status = Verdict(solution.decision, solution.claim, "").status
     lines = [f"{status} ({solution.basis} basis)", f"  problem {problem}"]

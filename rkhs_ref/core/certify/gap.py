@@ -13,7 +13,7 @@ from fractions import Fraction
 
 import numpy as np
 
-from rkhs_ref.core.arithmetic.arrays import ExactArray, FloatArray
+from rkhs_ref.core.arithmetic.arrays import ExactArray, FloatArray, blocks
 from rkhs_ref.core.arithmetic.exact import Bounds
 from rkhs_ref.core.arithmetic.interval import Interval
 from rkhs_ref.core.arithmetic.ladder import Basis
@@ -22,6 +22,9 @@ from rkhs_ref.core.errors import InputError
 from rkhs_ref.core.kernels.expansions import Runner, expansion_values
 from rkhs_ref.core.kernels.pairs import Pairs
 from rkhs_ref.core.problem import Problem
+
+# k(x, x) is evaluated for about this many coordinates at a time, which stay in the cache.
+_ENTRIES = 2**15
 
 
 @dataclass(frozen=True)
@@ -126,7 +129,10 @@ def _gap_terms(
     anchor = p * form.minorant(u, reals.of(problem.y) - intercept) + (lam_a - p * u) * fitted
     # With d = λ(a − pu/(2λ)): ‖Σ dᵢ·k(xᵢ, ·)‖² ≤ (Σ|dᵢ|√kᵢᵢ)² ≤ Σ|dᵢ| · Σ|dᵢ|kᵢᵢ.
     d = (lam_a - p * u * 0.5).abs()
-    diagonal = problem.kernel.evaluate(Pairs(reals, problem.X))
+    stripes = blocks(len(problem.X), 1 + _ENTRIES // problem.X.shape[1])
+    diagonal = reals.concatenate(
+        [problem.kernel.evaluate(Pairs(reals, problem.X[rows])) for rows in stripes]
+    )
     if (diagonal.interval().upper < 0).any():
         raise not_a_kernel("k(x, x) is negative at a row of X")
     drift = d.sum() * (d * diagonal).sum() / problem.lam

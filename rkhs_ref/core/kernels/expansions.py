@@ -10,6 +10,7 @@ import numpy as np
 from rkhs_ref.core.arithmetic.arrays import ExactArray, FloatArray, IndexArray
 from rkhs_ref.core.arithmetic.reals import R
 from rkhs_ref.core.kernels.base import Kernel
+from rkhs_ref.core.kernels.monomials import cheaper_in_monomials
 from rkhs_ref.core.kernels.tiling import Tiling, distinct_outwards
 
 # Enters an arithmetic, as `Basis.active` does. Each job enters it anew, wherever it runs.
@@ -35,6 +36,8 @@ def expansion_values(
     with arithmetic() as reals:
         if len(used) == 0:
             return reals.of(np.zeros(len(Z)))
+        if finite := cheaper_in_monomials(kernel, X.shape, len(Z)):
+            return finite.expansion(reals, X, coef, Z)
     # At the expansion's own points each tile serves twice, unless most terms can be left out.
     symmetric = Z is X and 2 * len(used) > len(X)
     if not symmetric:

@@ -49,7 +49,7 @@ def check_table(stored: Certificate, table: list[list[Bounds]]) -> None:
 def _check(stored: Certificate, work_per_value: int, value_bits: int) -> None:
     problem = stored.problem
     n = len(problem.y)
-    row_bits = value_bits + _length([*problem.y, *stored.coef, stored.intercept, problem.lam])
+    row_bits = value_bits + _length([*problem.y, *stored.exact_coef, stored.intercept, problem.lam])
     row_bits += _length(problem.weights)
     work = n * n * work_per_value + 10 * n * row_bits**2
     if problem.loss.dual_form(Floats, problem.y).curvature is not None:

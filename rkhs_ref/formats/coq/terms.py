@@ -61,7 +61,7 @@ def constructed(value: Kernel | Loss) -> str:
 def certificate(stored: Certificate, inputs: Iterable[str]) -> str:
     """A term of type `certificate X`, given a term of type X for each row."""
     problem = stored.problem
-    rows = zip(inputs, problem.y, problem.weights, stored.coef, strict=True)
+    rows = zip(inputs, problem.y, problem.weights, stored.exact_coef, strict=True)
     samples = (f"Sample {x} {number(y)} {number(w)} {number(a)}" for x, y, w, a in rows)
     members = {
         "samples": listed(samples, ";\n    "),

@@ -4,13 +4,15 @@ import numpy as np
 from scipy.linalg import blas, lapack
 
 from rkhs_ref.core.arithmetic.arrays import FloatArray, IndexArray, Mask, submatrix
-from rkhs_ref.search.minimiser.cholesky import Cholesky
+from rkhs_ref.search.minimiser.cholesky import Cholesky, PointCholesky
 from rkhs_ref.search.minimiser.gram import Gram
 
 # Below this size a new factor costs less than the bookkeeping of a border.
 _SMALLEST_BORDERED = 96
 # A border column costs 3/m of a new factor of size m, and makes each later solve dearer.
 _BORDER_SHARE = 0.3
+# With so few points a row, a new factor over the points costs less than a border.
+_MERGED_SHARE = 0.5
 
 
 class BorderedCholesky:
@@ -27,8 +29,14 @@ class BorderedCholesky:
 
     def solve(self, free: Mask, right: FloatArray) -> FloatArray:
         """x with H[F, F]·x[F] = right[F] and 0 elsewhere, for each column of `right`."""
+        rows, solution = np.flatnonzero(free), np.zeros_like(right)
+        if len(rows) == 0:
+            return solution
+        if self._gram.points_among(rows) <= _MERGED_SHARE * len(rows):
+            merged = PointCholesky(self._gram, rows, self._ridge[rows], self._dtype)
+            solution[rows] = np.transpose([merged.solve(column) for column in right[rows].T])
+            return solution
         border = self._border_for(free)
-        solution = np.zeros_like(right)
         forward = self._factor.forward(right[self._base])
         if len(border):
             slots, columns = self._slot[border], self._columns[:, : self._used]
@@ -59,7 +67,7 @@ class BorderedCholesky:
 
     def _refactor(self, free: Mask) -> None:
         base = np.flatnonzero(free)
-        self._factor = Cholesky(self._gram, base, self._ridge, self._dtype)
+        self._factor = Cholesky(self._gram, base, self._ridge[base], self._dtype)
         capacity = int(_BORDER_SHARE * len(base)) if len(base) >= _SMALLEST_BORDERED else 0
         self._base, self._in_base = base, free
         self._slot = np.full(len(free), -1)

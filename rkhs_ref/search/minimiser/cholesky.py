@@ -1,4 +1,4 @@
-"""L with LLᵀ = (K + diag(ridge))[rows, rows], in float32 or float64."""
+"""L with LLᵀ = K[rows, rows] + diag(ridge), in float32 or float64."""
 
 from collections.abc import Callable
 
@@ -15,7 +15,7 @@ _SMALL = 200
 class Cholesky:
     def __init__(self, gram: Gram, rows: IndexArray, ridge: FloatArray, dtype: type) -> None:
         block = gram.block(rows, rows, dtype)
-        block.ravel()[:: len(rows) + 1] += ridge[rows]
+        block.ravel()[:: len(rows) + 1] += ridge
         single = dtype is np.float32
         factorise = lapack.spotrf if single else lapack.dpotrf
         self._trsv: Callable[..., FloatArray] = getattr(blas, "strsv" if single else "dtrsv")
@@ -38,6 +38,32 @@ class Cholesky:
         # For so few columns, the matrix routine spends most of its time copying the factor.
         solved = [self._trsv(self._lower, column, lower=1, trans=transposed) for column in right.T]
         return np.array(solved).T
+
+
+class PointCholesky:
+    """Solves (K[rows, rows] + diag(ridge))·x = right with one unknown for each distinct point.
+
+    Rows at one point act as a single row, whose ridge combines theirs as parallel resistances do.
+    """
+
+    def __init__(self, gram: Gram, rows: IndexArray, ridge: FloatArray, dtype: type) -> None:
+        _, first, self._point = np.unique(gram.index[rows], return_index=True, return_inverse=True)
+        merged = 1 / self._sums(1 / ridge)
+        self._first, self._ridge, self._share = first, ridge, merged[self._point] / ridge
+        self._factor = Cholesky(gram, rows[first], merged, dtype)
+
+    def solve(self, right: FloatArray) -> FloatArray:
+        """For a vector `right`."""
+        replicated = len(self._first) < len(right)
+        mean = self._sums(self._share * right) if replicated else right[self._first]
+        totals = self._factor.backward(self._factor.forward(mean[:, None]))[:, 0]
+        if not replicated:
+            return totals[self._point]
+        within = (right - mean[self._point]) / self._ridge
+        return within + self._share * (totals - self._sums(within))[self._point]
+
+    def _sums(self, values: FloatArray) -> FloatArray:
+        return np.asarray(np.bincount(self._point, values), dtype=np.float64)
 
 
 def precision_for(gram: Gram, ridge: FloatArray, accuracy: float) -> type:

@@ -7,26 +7,19 @@ coefficients equal a(its residuals). Newton's system involves only the rows that
 
 import numpy as np
 
-from rkhs_ref.core.arithmetic.arrays import FloatArray, Mask
+from rkhs_ref.core.arithmetic.arrays import FloatArray
 from rkhs_ref.core.arithmetic.rounding import UNIT
 from rkhs_ref.search.minimiser.bordered import BorderedCholesky
 from rkhs_ref.search.minimiser.cholesky import precision_for
-from rkhs_ref.search.minimiser.dual import Dual, Point
+from rkhs_ref.search.minimiser.dual import ONTO_THE_BOX, Dual, Point
 from rkhs_ref.search.minimiser.faces import Face, Pieces
-from rkhs_ref.search.minimiser.gram import Gram, StreamedGram
-from rkhs_ref.search.minimiser.iterative import solve_iteratively
+from rkhs_ref.search.minimiser.gram import Gram
 
 # A step counts as solved once what is left of it is this small beside the distance moved.
 _INEXACTNESS = 0.3
 _MAX_STEPS = 40
 # Residuals are recomputed once the moves behind them add up to this many times the coefficients.
 _MAX_DRIFT = 1e4
-# Puts back on the box a coefficient that rounding left just inside it.
-_ONTO_THE_BOX = 1 + 64 * UNIT
-
-
-class ManyFreeRowsError(Exception):
-    """Newton's method would add rows a few at a time, each time with a large factor."""
 
 
 class Newton:
@@ -38,12 +31,11 @@ class Newton:
     def __init__(self, dual: Dual, gram: Gram) -> None:
         self._dual, self._gram, self._pieces = dual, gram, Pieces(dual)
         self._travelled = 0.0
-        self.most_free = np.inf
 
     def place(self, point: Point, centre: FloatArray, face: Face | None = None) -> None:
         """Start at `point`, which need not lie in the box, with a guess at the step's last face."""
         self._point = self._target = point
-        self._centre = self._dual.clip(centre * _ONTO_THE_BOX)
+        self._centre = self._dual.clip(centre * ONTO_THE_BOX)
         self._face: Face | None = face or self._pieces.face_holding(self._centre)
 
     def set_stiffness(self, stiffness: FloatArray) -> None:
@@ -77,9 +69,7 @@ class Newton:
         face = guess or self._pieces.face(pieces)
         for steps in range(1, _MAX_STEPS + 1):
             self._aim(face, pull)
-            steepness, length = self._pieces.line_search(
-                self._point, self._target, pieces, self._ridge
-            )
+            steepness, length = self._line_search(pieces)
             self._point = _between(self._point, self._target, length)
             pieces = (pull + self._point.residuals) / self._ridge
             previous, face = face, self._pieces.face(pieces)
@@ -93,6 +83,15 @@ class Newton:
             return steps
         return None
 
+    def _line_search(self, pieces: FloatArray) -> tuple[float, float]:
+        """How steeply the primal objective falls towards the target, and the best length."""
+        point, target = self._point, self._target
+        fall, shift = point.residuals - target.residuals, target.intercept - point.intercept
+        steepness = float(fall @ (self._pieces.face(pieces).coef - point.coef))
+        steepness += shift * self._dual.imbalance(point.coef)
+        penalty = float((fall - shift) @ (target.coef - point.coef))
+        return steepness, self._pieces.step_length(pieces, fall, self._ridge, steepness, penalty)
+
     def _nearly_solved(self, coef: FloatArray, steepness: float) -> bool:
         left, moved = (
             self.stiffness @ np.square(coef - at) for at in (self._point.coef, self._centre)
@@ -102,15 +101,13 @@ class Newton:
     def _aim(self, face: Face, pull: FloatArray) -> None:
         """Move the target to the end of the Newton step, by a correction to the last target."""
         free = face.free
-        if np.count_nonzero(free) > self.most_free:
-            raise ManyFreeRowsError
         target = self._moved(self._target, np.where(free, 0.0, face.coef - self._target.coef))
         defect = (pull * face.inside).sum(axis=0) + target.residuals - self._ridge * target.coef
         if not self._dual.intercept:
-            self._target = self._moved(target, self._solve(free, defect[:, None])[:, 0])
+            self._target = self._moved(target, self._system.solve(free, defect[:, None])[:, 0])
             return
-        change, response = self._solve(free, np.column_stack([defect, free])).T
-        excess = target.coef.sum() + change.sum()
+        change, response = self._system.solve(free, np.column_stack([defect, free])).T
+        excess = self._dual.imbalance(target.coef) + change.sum()
         if free.any():
             shift = float(excess / response.sum())
         elif abs(excess) <= 16 * UNIT * np.abs(target.coef).sum():
@@ -120,14 +117,6 @@ class Newton:
             reach = 2 * np.abs(pull + self._point.residuals).max() * np.sign(excess)
             shift = float(self._point.intercept + reach - target.intercept)
         self._target = self._moved(target, change - shift * response, shift)
-
-    def _solve(self, free: Mask, right: FloatArray) -> FloatArray:
-        count = np.count_nonzero(free)
-        if count > self._gram.max_factor and isinstance(self._gram, StreamedGram):
-            # This drops the last factor, whose memory the preconditioner needs.
-            self.set_stiffness(self.stiffness)
-            return solve_iteratively(self._gram, self._ridge, free, right)
-        return self._system.solve(free, right) if count else np.zeros_like(right)
 
     def _moved(self, point: Point, change: FloatArray, shift: float = 0.0) -> Point:
         # Updating the residuals, not recomputing them, keeps their rounding in step with `change`.

@@ -3,7 +3,7 @@
 import numpy as np
 
 from rkhs_ref.core.arithmetic.arrays import FloatArray
-from rkhs_ref.search.minimiser.cholesky import Cholesky, precision_for
+from rkhs_ref.search.minimiser.cholesky import PointCholesky, precision_for
 from rkhs_ref.search.minimiser.dual import Dual
 from rkhs_ref.search.minimiser.faces import Face, Pieces
 from rkhs_ref.search.minimiser.gram import Gram
@@ -13,27 +13,25 @@ _ROUNDS = 8
 _STEPS_A_ROUND = 8
 
 
-def guess_face(dual: Dual, gram: Gram, penalty: FloatArray) -> tuple[Face, float]:
+def guess_face(
+    dual: Dual, gram: Gram, penalty: FloatArray, anchor: FloatArray
+) -> tuple[Face, float]:
     """The face and the intercept. Steps alternate between the quadratic and the box."""
     n, pieces = len(dual.y), Pieces(dual)
-    factor = Cholesky(gram, np.arange(n), penalty, precision_for(gram, penalty, 0.1))
-
-    def solve(right: FloatArray) -> FloatArray:
-        return factor.backward(factor.forward(right[:, None]))[:, 0]
-
+    solve = PointCholesky(gram, np.arange(n), penalty, precision_for(gram, penalty, 0.1)).solve
     response = solve(np.ones(n)) if dual.intercept else np.zeros(n)
     ridge = penalty + dual.curvature
     slope, offset = penalty / ridge, pieces.shift / ridge
-    anchor, intercept = np.zeros(n), 0.0
-    face = pieces.face(anchor - offset)
+    intercept = 0.0
+    face = pieces.face(slope * anchor - offset)
     for _ in range(_ROUNDS):
         before = face
         for _ in range(_STEPS_A_ROUND):
             smooth = solve(dual.y + penalty * (2 * face.coef - anchor))
             if dual.intercept:
-                intercept = float(smooth.sum() / response.sum())
+                intercept = dual.imbalance(smooth) / float(response.sum())
                 smooth = smooth - intercept * response
-            anchor += _RELAXATION * (smooth - face.coef)
+            anchor = anchor + _RELAXATION * (smooth - face.coef)
             face = pieces.face(slope * anchor - offset)
         if face.same_as(before):
             break

@@ -1,0 +1,143 @@
+"""Features Φ with K = ΦΦᵀ, in floats for the search and in Arb for its last corrections."""
+
+import math
+from abc import ABC, abstractmethod
+
+import numpy as np
+from flint import arb, arb_mat
+
+from rkhs_ref.core.arithmetic.arrays import FloatArray, distinct_rows
+from rkhs_ref.core.arithmetic.exact import nearest_floats, objects
+from rkhs_ref.core.arithmetic.flint_arrays import Balls
+from rkhs_ref.core.arithmetic.floats import Floats
+from rkhs_ref.core.arithmetic.precision import precision
+from rkhs_ref.core.arithmetic.rounding import UNIT
+from rkhs_ref.core.kernels.base import Kernel
+from rkhs_ref.core.kernels.monomials import Monomials
+from rkhs_ref.core.kernels.pairs import Pairs
+from rkhs_ref.search.minimiser.dual import Dual
+from rkhs_ref.search.minimiser.features import Features
+
+# Bits beyond those that K·a loses to cancellation: two floats' worth.
+_SPARE_BITS = 106
+_PANEL = 32
+
+
+def midpoints(balls: Balls) -> FloatArray:
+    return balls.entries.astype(np.float64)
+
+
+class FeatureMap(ABC):
+    """The precise methods need a precision of `bits`."""
+
+    features: Features
+
+    def __init__(self, dual: Dual, diagonal: FloatArray) -> None:
+        reach = np.maximum(dual.upper, -dual.lower)
+        if dual.curvature.any():
+            reach = np.minimum(reach, np.abs(dual.y).max() / dual.curvature)
+        self._largest = float(diagonal.max())
+        # An error of this size in each entry of K moves K·a by less than the targets' rounding.
+        self._negligible = UNIT**1.5 * dual.spread / (float(reach.sum()) or 1.0)
+        lost = math.frexp(self._largest)[1] - math.frexp(self._negligible)[1]
+        self.bits = _SPARE_BITS + max(lost - 53, 0)
+
+    @abstractmethod
+    def moments(self, coef: FloatArray) -> Balls:
+        """Φᵀ·coef."""
+
+    def values(self, weights: Balls) -> Balls:
+        """Φ·weights, as precisely as is cheap."""
+        return Balls.of(self.features.times(midpoints(weights)))
+
+    def offset(self, coef: FloatArray) -> Balls:
+        """The constant K·coef − ΦΦᵀ·coef, for balanced coefficients."""
+        return Balls.of(0.0)
+
+    def imbalance_cost(self, imbalance: float) -> float:
+        """About how far this Σa moves K·a."""
+        return abs(imbalance) * self._largest
+
+
+class MonomialMap(FeatureMap):
+    """For a polynomial kernel: its monomials, each times the root of its weight."""
+
+    def __init__(
+        self, dual: Dual, diagonal: FloatArray, monomials: Monomials, X: FloatArray, scale: float
+    ) -> None:
+        super().__init__(dual, diagonal)
+        self._monomials, self._X = monomials, X
+        self._roots = np.sqrt(nearest_floats(monomials.weights) * scale)
+        values = monomials.at(Floats, X).values
+        self.features = Features((values if (self._roots == 1).all() else values * self._roots,))
+
+    def moments(self, coef: FloatArray) -> Balls:
+        used = np.flatnonzero(coef) if 2 * np.count_nonzero(coef) < len(coef) else slice(None)
+        if not coef.any():
+            return Balls.of(np.zeros(len(self._roots)))
+        return self._monomials.moments(Balls, self._X[used], coef[used]) * Balls.of(self._roots)
+
+
+class CholeskyMap(FeatureMap):
+    """For any kernel: K's Cholesky factor, found in Arb with the largest pivot first.
+
+    However ill-conditioned K is, these columns are well-conditioned apart from their lengths. With
+    an intercept the origin is moved to the first row, so that no feature stands in for it.
+    """
+
+    def __init__(self, dual: Dual, diagonal: FloatArray, kernel: Kernel, X: FloatArray) -> None:
+        super().__init__(dual, diagonal)
+        kept, self._index = distinct_rows(X)
+        self._panels: list[arb_mat] = []
+        with precision(self.bits):
+            columns = self._factor(kernel, X[kept], dual.intercept)
+        self._rank = len(columns)
+        self.features = Features((np.array(columns).T[self._index],))
+
+    def moments(self, coef: FloatArray) -> Balls:
+        row = arb_mat([list(Balls.of(coef).group_sums(self._index).entries)])
+        entries = [entry for panel in self._panels for entry in (row * panel).entries()]
+        return Balls(objects(entries[: self._rank], (self._rank,)))
+
+    def values(self, weights: Balls) -> Balls:
+        return self._combination(list(weights.entries))[self._index]
+
+    def offset(self, coef: FloatArray) -> Balls:
+        return (self._origin[self._index] * Balls.of(coef)).sum()
+
+    def _factor(self, kernel: Kernel, X: FloatArray, centred: bool) -> list[FloatArray]:
+        def kernel_column(row: int) -> Balls:
+            return kernel.evaluate(Pairs(Balls, X, X[row, None]))[:, 0]
+
+        origin = self._origin = kernel_column(0) if centred else Balls.of(np.zeros(len(X)))
+        rest = kernel.evaluate(Pairs(Balls, X)) - origin * 2.0 + origin[0]
+        columns: list[FloatArray] = []
+        self._panels.append(arb_mat(len(X), _PANEL))
+        while len(columns) < len(X):
+            pivot = int(np.argmax(sizes := midpoints(rest)))
+            if not sizes[pivot] > self._negligible:
+                break
+            row = [panel[pivot, j] for panel in self._panels for j in range(_PANEL)]
+            left = (
+                kernel_column(pivot) - origin - self._combination(row) - (origin[pivot] - origin[0])
+            )
+            # Radii would only grow; the search needs none.
+            column = Balls(np.frompyfunc(arb.mid, 1, 1)((left / rest[pivot].sqrt()).entries))
+            panel, place = self._panels[-1], len(columns) % _PANEL
+            for index, entry in enumerate(column.entries):
+                panel[index, place] = entry
+            if place + 1 == _PANEL:
+                self._panels.append(arb_mat(len(X), _PANEL))
+            rest = rest - column * column
+            columns.append(midpoints(column))
+        return columns or [np.zeros(len(X))]
+
+    def _combination(self, weights: list[arb]) -> Balls:
+        """The sum of the columns, times these weights, at each distinct point."""
+        padded = weights + [arb(0)] * (_PANEL * len(self._panels) - len(weights))
+        products = [
+            panel * arb_mat(_PANEL, 1, padded[_PANEL * place : _PANEL * (place + 1)])
+            for place, panel in enumerate(self._panels)
+        ]
+        entries = sum(products[1:], products[0]).entries()
+        return Balls(objects(entries, (len(entries),)))

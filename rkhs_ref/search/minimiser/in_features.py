@@ -1,0 +1,119 @@
+"""The search in a kernel's features, which ends with coefficients that are sums of floats.
+
+Every constant here is tuning, and affects speed alone.
+"""
+
+from collections.abc import Iterator
+from dataclasses import replace
+
+import numpy as np
+
+from rkhs_ref.core.arithmetic.arrays import FloatArray
+from rkhs_ref.core.arithmetic.flint_arrays import Balls
+from rkhs_ref.core.arithmetic.precision import precision
+from rkhs_ref.core.arithmetic.rounding import UNIT
+from rkhs_ref.search.minimiser.dual import Dual, Point
+from rkhs_ref.search.minimiser.faces import Pieces, nearest_rows
+from rkhs_ref.search.minimiser.feature_maps import FeatureMap, midpoints
+from rkhs_ref.search.minimiser.features import Features, NormalEquations
+from rkhs_ref.search.minimiser.guess import smoothed_fit
+from rkhs_ref.search.minimiser.interior import FeatureFit, solve_interior
+from rkhs_ref.search.minimiser.nystrom import Nystrom
+
+# With more rows than this, and than this many a feature, most are held at their bounds.
+_ALL_ROWS_UP_TO, _ROWS_A_FEATURE = 3000, 12
+_MAX_CORRECTIONS = 40
+# The first corrections also undo the rounding of the residuals.
+_RESIDUAL_CORRECTIONS = 2
+
+
+def feature_points(dual: Dual, mapping: FeatureMap) -> Iterator[tuple[list[FloatArray], float]]:
+    """Coefficients, as vectors to add up, and the intercept: first in floats, then more finely."""
+    features = mapping.features
+    fit = _fit(dual, features)
+    if (point := _in_floats(dual, features, fit)) is not None:
+        with precision(mapping.bits):
+            intercept = float(midpoints(point.intercept - mapping.offset(point.coef)))
+        yield [point.coef], intercept
+    with precision(mapping.bits):
+        corrected = _corrected(dual, mapping, fit)
+    yield corrected
+
+
+def _fit(dual: Dual, features: Features) -> FeatureFit:
+    """The interior point, on the rows near a smoothed fit while the others stay clear of it."""
+    n, rank, pieces = len(dual.y), features.rank, Pieces(dual)
+    if n > max(_ALL_ROWS_UP_TO, _ROWS_A_FEATURE * rank):
+        _, guess = smoothed_fit(dual, Nystrom(features, np.zeros(n)))
+        coef = guess.face.coef
+        margins = pieces.margins(Point(coef, guess.intercept, dual.y - guess.values))
+        size = np.count_nonzero(margins <= 0) + max(
+            _ALL_ROWS_UP_TO // 8, _ROWS_A_FEATURE * rank // 2
+        )
+        while 2 * size < n:
+            rows, held = nearest_rows(margins, size), coef.copy()
+            held[rows] = 0.0
+            part = replace(dual.rows(rows), total=-float(held.sum()))
+            fit = solve_interior(part, features.part(rows), features.moments(held))
+            residuals = dual.y - features.times(fit.weights) - fit.intercept
+            whole = FeatureFit(
+                held, fit.weights, fit.intercept, residuals, np.zeros(n), held.copy()
+            )
+            whole.coef[rows], whole.snapped[rows] = fit.coef, fit.snapped
+            whole.residuals[rows], whole.response[rows] = fit.residuals, fit.response
+            crossed = pieces.margins(Point(coef, fit.intercept, residuals)) < 0
+            crossed[rows] = False
+            if not crossed.any():
+                return whole
+            # So many come from a fit that the rows held have forced wild, and are no guide.
+            if np.count_nonzero(crossed) < size:
+                margins[crossed] = -np.inf
+            size *= 2
+    return solve_interior(dual, features, np.zeros(rank))
+
+
+def _in_floats(dual: Dual, features: Features, fit: FeatureFit) -> Point | None:
+    """A point that seems to meet the tolerance, with as many coefficients at a bound as can be."""
+    for start in (fit.snapped, fit.coef):
+        response = np.where(dual.free(start), fit.response, 0.0)
+        equations = NormalEquations(features, response, dual.intercept)
+        weights, shift = equations.solve(
+            features.moments(start) - fit.weights, dual.imbalance(start)
+        )
+        coef = dual.clip(start - response * (features.times(weights) + shift))
+        intercept = fit.intercept + shift
+        point = Point(coef, intercept, dual.y - features.times(features.moments(coef)) - intercept)
+        if dual.gap(point) <= 2 * dual.allowance(point):
+            return point
+    return None
+
+
+def _corrected(dual: Dual, mapping: FeatureMap, fit: FeatureFit) -> tuple[list[FloatArray], float]:
+    """Iterative refinement of w = Φᵀa and Σa = 0, with what is left of each kept in Arb."""
+    features, terms, change = mapping.features, [], fit.coef
+    equations = NormalEquations(features, fit.response, dual.intercept)
+    sizes = np.abs(features.panels[0]).max(axis=0)
+    weights, intercept = Balls.of(fit.weights), Balls.of(fit.intercept)
+    excess, imbalance, offset = -weights, Balls.of(0.0), Balls.of(0.0)
+    for count in range(_MAX_CORRECTIONS):
+        terms.append(change)
+        excess, offset = excess + mapping.moments(change), offset + mapping.offset(change)
+        if dual.intercept:
+            imbalance = imbalance + Balls.of(change[change != 0]).sum()
+        left, unbalanced = midpoints(excess), float(midpoints(imbalance))
+        error = sizes @ np.abs(left) + mapping.imbalance_cost(unbalanced)
+        if count >= _RESIDUAL_CORRECTIONS and not error > UNIT**1.25 * dual.spread:
+            break
+        change = np.zeros_like(change)
+        if count < _RESIDUAL_CORRECTIONS and (values := mapping.values(weights)):
+            residuals = midpoints(Balls.of(dual.y) - values - intercept)
+            wanted = fit.residuals + dual.curvature * sum(terms[1:])
+            change = fit.response * (residuals - wanted)
+        step, shift = equations.solve(left + features.moments(change), unbalanced + change.sum())
+        change -= fit.response * (features.times(step) + shift)
+        weights, excess, intercept = (
+            weights + Balls.of(step),
+            excess - Balls.of(step),
+            intercept + shift,
+        )
+    return terms, float(midpoints(intercept - offset))

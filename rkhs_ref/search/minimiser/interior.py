@@ -1,0 +1,119 @@
+"""The dual for K = ΦΦᵀ, by Mehrotra's interior-point method.
+
+The weights w are unknowns of their own, tied to the coefficients by w = Φᵀa. So no product ΦΦᵀa,
+which may cancel in every digit, is formed, and neither the features' scales nor λ limit accuracy.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from rkhs_ref.core.arithmetic.arrays import FloatArray
+from rkhs_ref.core.arithmetic.rounding import TINY, UNIT
+from rkhs_ref.search.minimiser.dual import HUGE, Dual
+from rkhs_ref.search.minimiser.faces import Pieces
+from rkhs_ref.search.minimiser.features import Features, NormalEquations
+
+_MAX_STEPS = 120
+# Steps that may fail to halve the gap.
+_PATIENCE = 12
+_TO_THE_BOUNDARY = 0.995
+# How a piece's distances from its lower and its upper bound change as it grows.
+_SIDES = np.array([1.0, -1.0])[:, None, None]
+
+
+class FeatureFit(NamedTuple):
+    coef: FloatArray
+    weights: FloatArray
+    intercept: float
+    # The residuals for which these coefficients are the best, and how they respond to a change.
+    residuals: FloatArray
+    response: FloatArray
+    # `coef`, with those that are all but at a bound put on it.
+    snapped: FloatArray
+
+
+class _State(NamedTuple):
+    """An iterate, or a step. Each piece has a slack and a multiplier at each of its two bounds."""
+
+    pieces: FloatArray
+    slack: FloatArray
+    multiplier: FloatArray
+    weights: FloatArray
+    intercept: float
+
+    def moved(self, step: "_State", length: float) -> "_State":
+        return _State(*(at + length * by for at, by in zip(self, step, strict=True)))  # type: ignore[arg-type]
+
+    @property
+    def gap(self) -> float:
+        return float(np.vdot(self.slack, self.multiplier))
+
+    def longest(self, step: "_State") -> float:
+        """The length at which a slack or a multiplier reaches 0."""
+        fall = min((step.slack / self.slack).min(), (step.multiplier / self.multiplier).min())
+        return float(-1 / fall) if fall < 0 else np.inf
+
+
+def solve_interior(dual: Dual, features: Features, fixed_moments: FloatArray) -> FeatureFit:
+    """`fixed_moments` is what rows outside this dual add to Φᵀa."""
+    pieces, bounded = Pieces(dual), dual.upper.min() < HUGE or dual.lower.max() > -HUGE
+    half = np.maximum(pieces.upper / 2 - pieces.lower / 2, TINY**0.5)
+    force = np.abs(dual.y).mean() + dual.epsilon + dual.spread if bounded else 1 / HUGE**2
+    slack = np.array([half, half])
+    start = pieces.lower + half, slack, np.full_like(slack, force), np.zeros(features.rank), 0.0
+    state, best, waited = _State(*start), np.inf, 0
+    # Rows of small weight have narrow boxes, and take a share of the gap to match.
+    shares, first_gap = slack / slack.sum(), state.gap
+    for steps in range(_MAX_STEPS):
+        newton = _Newton(dual, pieces, features, fixed_moments, state)
+        value = state.weights @ state.weights / 2 + dual.losses(newton.residuals)
+        best, waited = (state.gap, 0) if state.gap < best / 2 else (best, waited + 1)
+        goal = max(dual.rtol * value + dual.atol, UNIT**3 * first_gap)
+        if steps > 1 and (state.gap <= goal / 2 or waited > _PATIENCE):
+            break
+        step = newton.step(0.0)
+        if bounded:
+            predicted = state.moved(step, min(1.0, state.longest(step))).gap
+            centring = max((predicted / state.gap) ** 3 * state.gap, goal / 8) * shares
+            step = newton.step(centring - step.slack * step.multiplier)
+        length = min(1.0, _TO_THE_BOUNDARY * state.longest(step)) if bounded else 1.0
+        moved = state.moved(step if bounded else step._replace(multiplier=0 * slack), length)
+        if not np.isfinite(moved.gap + moved.weights.sum()):
+            break
+        state = moved
+
+    at_bound = state.slack / half < state.multiplier / dual.spread
+    snapped = np.where(at_bound[0], pieces.lower, np.where(at_bound[1], pieces.upper, state.pieces))
+    wanted = dual.curvature * state.pieces + pieces.shift - (_SIDES * state.multiplier).sum(axis=0)
+    coef, residuals = dual.clip(state.pieces.sum(axis=0)), wanted.mean(axis=0)
+    fitted = state.weights, state.intercept
+    return FeatureFit(coef, *fitted, residuals, newton.response.sum(axis=0), snapped.sum(axis=0))
+
+
+class _Newton:
+    """The optimality conditions, linearised at one iterate."""
+
+    def __init__(
+        self, dual: Dual, pieces: Pieces, features: Features, fixed: FloatArray, state: _State
+    ) -> None:
+        self._dual, self._features, self._fixed, self._state = dual, features, fixed, state
+        self.residuals = dual.y - features.times(state.weights) - state.intercept
+        self._force = self.residuals - pieces.shift - dual.curvature * state.pieces
+        self._ratio = state.multiplier / state.slack
+        self.response = 1 / (self._ratio.sum(axis=0) + dual.curvature)
+        self._equations = NormalEquations(features, self.response.sum(axis=0), dual.intercept)
+
+    def step(self, products: FloatArray | float) -> _State:
+        """The step after which each slack times its multiplier would be `products`."""
+        state, features = self._state, self._features
+        push = products / state.slack
+        change = self.response * (self._force + push[0] - push[1])
+        coef = (state.pieces + change).sum(axis=0)
+        weights, intercept = self._equations.solve(
+            features.moments(coef) + self._fixed - state.weights, self._dual.imbalance(coef)
+        )
+        change -= self.response * (features.times(weights) + intercept)
+        slack = _SIDES * change
+        multiplier = push - state.multiplier - self._ratio * slack
+        return _State(change, slack, multiplier, weights, intercept)
