@@ -4,6 +4,7 @@ from fractions import Fraction
 from itertools import product
 
 import mpmath
+from flint import fmpq
 
 import rkhs_ref as rk
 from rkhs_ref.core.kernels.base import Product, Scaled, Sum
@@ -13,7 +14,7 @@ BITS = 700
 
 
 def fractions(values):
-    return [Fraction(value) for value in values]
+    return [Fraction(str(value) if isinstance(value, fmpq) else value) for value in values]
 
 
 def dot(left, right):

@@ -8,7 +8,6 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import rkhs_ref as rk
-from rkhs_ref.core.arithmetic.exact import rationals, to_fraction
 from rkhs_ref.testing import strategies
 
 LOSSES = [
@@ -28,14 +27,10 @@ def best_effort(problem, **tolerance):
         return error.solution
 
 
-def exact_coef(solution):
-    return [to_fraction(entry) for entry in rationals(solution.exact_coef)]
-
-
 def assert_sound(solution, Z):
     problem = solution.problem
     minimum, coef, intercepts = exact.minimiser(problem)
-    ours = exact.objective(problem, exact_coef(solution), solution.intercept)
+    ours = exact.objective(problem, solution.exact_coef, solution.intercept)
     assert solution.objective.lower <= minimum <= ours <= solution.objective.upper
     assert ours - minimum <= solution.gap
     if solution.converged:

@@ -93,7 +93,7 @@ def solved_problem(random):
         solution = rk.solve(problem)
     except rk.NotConvergedError as error:
         solution = error.solution
-    coef, b = solution.coef, solution.intercept
+    coef, b = solution.exact_coef, solution.intercept
     verified = rk.verify(Certificate(problem, coef, b, solution.objective, solution.gap))
     assert verified.status != "refuted", "the solver's own certificate was refuted"
     notes = [] if verified else ["verify undecided"]
@@ -108,7 +108,7 @@ def solved_problem(random):
 
 def _against_the_truth(random, solution):
     problem, truth = solution.problem, Truth(solution.problem)
-    minimum, value = truth.optimum[0], truth.objective(solution.coef, solution.intercept)
+    minimum, value = truth.optimum[0], truth.objective(solution.exact_coef, solution.intercept)
     doubt = truth.doubt(value)
     assert solution.objective.lower <= minimum + doubt, "the lower bound is above J*"
     assert solution.objective.upper >= value - doubt, "the upper bound is below J"
