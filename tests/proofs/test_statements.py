@@ -43,10 +43,14 @@ def test_dropping_a_point_moves_the_minimiser_by_at_most_the_stability_step(lam)
     assert 0.5 < max(moves) * 2 * lam * n <= 1
 
 
-def test_inexact_entries_understate_the_gap_by_at_most_eta_over_lam():
-    (X, y), lam, eta = sample(3), 0.05, 1e-3
-    used = rk.Precomputed(KERNEL(X) + eta * np.eye(len(y)))
-    fit = rk.solve(rk.Problem(used, used.rows, y, lam))
-    r = y - KERNEL(X) @ fit.coef
-    true_gap = np.sum(np.abs(r) / len(y) - 2 * lam * fit.coef * r)
-    assert fit.gap < true_gap <= fit.gap + eta / lam
+@pytest.mark.parametrize(("loss", "slope"), [(rk.Absolute(), 1.0), (rk.Huber(0.5), 0.5)])
+def test_a_far_target_adds_a_constant_and_moves_nothing(loss, slope):
+    X, y = sample(3)
+    near, far = (
+        rk.solve(rk.Problem(KERNEL, X, [target, *y[1:]], 0.1, loss=loss, intercept=True))
+        for target in (20.0, 1e6)
+    )
+    constant = slope * (1e6 - 20) / len(y)
+    assert far.objective.lower - constant == pytest.approx(near.objective.lower, rel=1e-6)
+    unknown = np.sqrt(near.gap / 0.1) + np.sqrt(far.gap / 0.1)
+    assert (near.function - far.function).enclose_norm().lower <= unknown < 1e-3

@@ -7,6 +7,8 @@ from pathlib import Path
 import pytest
 from coq_toolchain import declarations
 
+from rkhs_ref.formats.coq import sources
+
 ROOT = Path(__file__).parents[2]
 PAGE = (ROOT / "docs" / "proofs.md").read_text(encoding="utf-8")
 NUMBERED = [
@@ -56,8 +58,12 @@ def test_each_row_says_how_far_it_is_proved():
     for statement, python, test, proof in rows():
         assert named(r"rk\.[\w.]+", python) or "None" in python, statement
         assert named(r"test_\w+", test) or "None" in test, statement
-        assert re.search(r"\*\*(Coq|sympy|[Tt]ested|[Cc]ited)\*\*", proof), statement
-        assert ("**Coq**" in proof) == bool(named(r"[A-Z]\w+\.\w+", proof)), statement
+        assert re.search(r"\*\*(Coq|Defined|[Tt]ested|[Cc]ited)\*\*", proof), statement
+        in_coq = named(r"[A-Z]\w+\.\w+", proof)
+        assert ("**Coq**" in proof or "**Defined**" in proof) == bool(in_coq), statement
+        for module, name in (each.split(".") for each in in_coq):
+            is_theorem = re.search(rf"(Theorem|Lemma|Corollary) {name}\b", sources.source(module))
+            assert bool(is_theorem) == ("**Coq**" in proof), name
 
 
 @pytest.mark.parametrize("statement", NUMBERED)

@@ -1,7 +1,7 @@
-(** The lecture's own problem, with the absolute loss and no intercept: its gap, the radius of its
-    minimiser, and how far one point can move that minimiser. *)
+(** The lecture's own problem, with the absolute loss and no intercept: the radius of its minimiser,
+    and how far one point can move it. *)
 
-From RKHS Require Export Existence Gap.
+From RKHS Require Export Existence.
 
 Lemma absolute_value y r : value (form_of Absolute y) r = Rabs r.
 Proof. unfold value, shortfall, gain; simpl; by_cases; lra. Qed.
@@ -61,62 +61,6 @@ Section AbsoluteLoss.
     intros g' b' Hb'; rewrite (Hb' eq_refl), !absolute_objective; apply Hbest.
   Qed.
 
-  (** Σ (pᵢ|rᵢ| − 2λaᵢrᵢ) with r = y − Ka, for any matrix K. *)
-  Definition absolute_gap I a (K : Row -> Row -> R) :=
-    let r i := y i - \sum_(j <- I) a j * K j i in
-    \sum_(i <- I) (p i * Rabs (r i) - 2 * lambda * a i * r i).
-
-  Local Notation gram := (fun j i => inner (e j) (e i)).
-
-  (** If every |aᵢ| ≤ pᵢ/(2λ), then J(g) ≥ J(f) − gap + λ‖g − f‖². *)
-  Theorem absolute_gap_theorem I a g :
-    (forall i, In i I -> 0 < p i /\ Rabs (2 * lambda * a i) <= p i) ->
-    let f := combination I a e in
-    J I f - absolute_gap I a gram + lambda * norm2 (sub g f) <= J I g.
-  Proof.
-    intros Hbox f; set (u i := 2 * lambda * a i / p i).
-    assert (Hu : forall i, In i I -> p i * u i = 2 * lambda * a i).
-    { intros i Hi%Hbox; unfold u; field; lra. }
-    rewrite <- !absolute_objective.
-    replace (absolute_gap I a gram) with (total_shortfall (absolute_problem I) a 0 u).
-    - apply (gap_theorem_without_repair _ (absolute_posed I)); try easy.
-      split; [| discriminate].
-      intros i Hi; destruct (Hbox i Hi) as [Hpositive Hsmall].
-      rewrite <- (Hu i Hi), abs_le_iff in Hsmall.
-      unfold in_box; simpl; nra.
-    - apply sum_ext; intros i Hi.
-      rewrite shortfall_is_difference, <- (Hu i Hi).
-      unfold residual; cbn [form share target feature rows absolute_problem].
-      rewrite absolute_value, Rminus_0_r, inner_combination.
-      unfold minorant, gain; simpl; ring.
-  Qed.
-
-  (** A matrix within η of the true one, entry by entry, understates that gap by at most η/λ. *)
-  Theorem absolute_gap_inexact I a K used eta :
-    \sum_(i <- I) p i = 1 -> 0 <= eta ->
-    (forall i, In i I -> Rabs (2 * lambda * a i) <= p i) ->
-    (forall i j, In i I -> In j I -> Rabs (K j i - used j i) <= eta) ->
-    absolute_gap I a K <= absolute_gap I a used + eta / lambda.
-  Proof.
-    intros Htotal Heta Hbox Hclose.
-    rewrite <- (Rmult_1_l (eta / lambda)), <- Htotal.
-    unfold absolute_gap; gather; apply sum_le; intros i Hi.
-    assert (Hmoved : Rabs (\sum_(j <- I) a j * K j i - \sum_(j <- I) a j * used j i)
-                     <= (\sum_(j <- I) p j) * (eta / lambda / 2)).
-    { apply Rle_trans with (1 := inexact_entries I a _ _ (fun _ => eta) (fun j => Hclose i j Hi)).
-      gather; apply sum_le; intros j Hj%Hbox.
-      rewrite Rabs_mult, Rabs_pos_eq in Hj by lra.
-      apply Rle_trans with (2 * lambda * Rabs (a j) * (eta / lambda / 2)); [right; field; lra |].
-      apply Rmult_le_compat_r; [| exact Hj].
-      pose proof (div_nonneg eta lambda Heta Hlambda); lra. }
-    rewrite Htotal, abs_le_iff in Hmoved.
-    specialize (Hbox i Hi); rewrite abs_le_iff in Hbox.
-    revert Hmoved Hbox.
-    generalize (\sum_(j <- I) a j * K j i), (\sum_(j <- I) a j * used j i).
-    generalize (2 * lambda * a i), (eta / lambda); intros slope room fitted fitted' Hmoved Hbox.
-    destruct (Rle_dec fitted fitted'); by_cases; nra.
-  Qed.
-
   Variable K0 : R.
   Hypothesis HK0 : 0 <= K0.
 
@@ -163,7 +107,8 @@ Section AbsoluteLoss.
   Qed.
 
   (** Dropping row j moves the minimiser by at most pⱼK₀/(2λ), and raises its loss at that row by
-      at most pⱼK₀²/(2λ). With every pᵢ = 1/n this is the step K₀/(2λn) of the stability bound. *)
+      at most pⱼK₀²/(2λ). The other shares stay as they are: with every pᵢ = 1/n, the problem of
+      n + 1 rows is the usual one at λ·n/(n + 1), and the step is K₀/(2λn). *)
   Theorem one_point_stability before j after full dropped :
     norm (e j) <= K0 ->
     (forall g, J (before ++ j :: after) full <= J (before ++ j :: after) g) ->

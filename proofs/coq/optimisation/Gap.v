@@ -109,23 +109,6 @@ Section Gap.
     split; nra.
   Qed.
 
-  (** If u = 2λa/p needs no repair, then J(g, c) ≥ J(f, b) − gap + λ‖g − f‖². *)
-  Theorem gap_theorem_without_repair u g c :
-    feasible u -> allowed P b -> allowed P c ->
-    (forall i, In i I -> p i * u i = 2 * lam P * a i) ->
-    objective P f b - total_shortfall u + lam P * norm2 (sub g f) <= objective P g c.
-  Proof.
-    intros Hfeasible Hb Hc Hexact.
-    pose proof (lam_positive P Hposed) as Hlam.
-    assert (Hsame : forall e, inner e (dual_function u) = inner e f).
-    { intros e; unfold dual_function; rewrite !inner_combination_r.
-      apply sum_ext; intros i Hi.
-      rewrite Hexact by exact Hi; field; lra. }
-    generalize (weak_duality u g c Hfeasible Hb Hc).
-    rewrite (primal_identity u), !norm2_sub; unfold norm2.
-    rewrite !Hsame, (inner_sym (dual_function u) f), Hsame; lra.
-  Qed.
-
   (** The fallback of [_balanced]. *)
   Theorem zero_is_feasible : feasible (fun _ => 0).
   Proof.
@@ -173,15 +156,3 @@ Section Gap.
       + fold (mass_above u) (mass_below u); field; lra.
   Qed.
 End Gap.
-
-(** Entries that are each within ηᵢ move a value Σ aᵢ·Kᵢ by at most Σ |aᵢ|·ηᵢ. *)
-Theorem inexact_entries {Row} (I : list Row) a exact used eta :
-  (forall i, In i I -> Rabs (exact i - used i) <= eta i) ->
-  Rabs (\sum_(i <- I) a i * exact i - \sum_(i <- I) a i * used i)
-  <= \sum_(i <- I) Rabs (a i) * eta i.
-Proof.
-  intros Hclose; rewrite sum_minus.
-  apply Rle_trans with (1 := sum_abs _ _), sum_le; intros i Hi.
-  rewrite <- Rmult_minus_distr_l, Rabs_mult.
-  apply Rmult_le_compat_l; [apply Rabs_pos | now apply Hclose].
-Qed.

@@ -163,12 +163,6 @@ Section DualForm.
     rewrite <- (minorant_zero r).
     apply minorant_le_value, Hvalid.
   Qed.
-
-  Theorem shortfall_nonneg u r : in_box u -> 0 <= shortfall u r.
-  Proof.
-    intros Hu; rewrite shortfall_is_difference.
-    pose proof (minorant_le_value u r Hu); lra.
-  Qed.
 End DualForm.
 
 Inductive loss (A : Type) :=

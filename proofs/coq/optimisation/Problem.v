@@ -106,9 +106,10 @@ Section Problem.
   Qed.
 End Problem.
 
-(** certify/excess.py: bounds on J and on the minimum decide J − min ≤ rtol·min + atol. *)
-Theorem within_tolerance_sound J J_lower J_upper least least_lower least_upper rtol atol :
+(** certify/excess.py: bounds on J and on the minimum decide J − min ≤ rtol·(min − C) + atol. *)
+Theorem within_tolerance_sound J J_lower J_upper least least_lower least_upper C rtol atol :
   J_lower <= J <= J_upper -> least_lower <= least <= least_upper -> 0 <= rtol ->
-  (J_upper <= (1 + rtol) * least_lower + atol -> J - least <= rtol * least + atol) /\
-  (J_lower > (1 + rtol) * least_upper + atol -> ~ J - least <= rtol * least + atol).
-Proof. intros HJ Hleast Hrtol; split; nra. Qed.
+  let holds := J - least <= rtol * (least - C) + atol in
+  (J_upper - least_lower <= rtol * (least_lower - C) + atol -> holds)
+  /\ (J_lower - least_upper > rtol * (least_upper - C) + atol -> ~ holds).
+Proof. intros HJ Hleast Hrtol; simpl; split; nra. Qed.

@@ -177,14 +177,6 @@ Section Evaluation.
     symmetry; apply norm_squared.
   Qed.
 
-  (** ‖g‖ = 0 only for the zero function. *)
-  Theorem norm_zero_vanishes g : norm g = 0 -> forall x, inner g (feature x) = 0.
-  Proof.
-    intros Hzero x.
-    apply null_orthogonal.
-    rewrite <- norm_squared, Hzero; ring.
-  Qed.
-
   (** Convergence in norm implies pointwise convergence. *)
   Theorem norm_convergence_is_pointwise (gs : nat -> H) g :
     Un_cv (fun n => norm (sub (gs n) g)) 0 ->

@@ -29,8 +29,9 @@ _QUICK_BITS = 80
 _SPARE_BITS = 64
 
 _CLAIM = (
-    "J(solution) is at most objective_upper, and for every function of the RKHS and every allowed "
-    "intercept, J is at least objective_lower and at most gap_bound below J(solution)"
+    "the solution's intercept is allowed, J(solution) is at most objective_upper, and for every "
+    "function of the RKHS and every allowed intercept, J is at least objective_lower and at most "
+    "gap_bound below J(solution)"
 )
 _WITH_FORMULA = "Coq proves the kernel PSD and bounds its values, so nothing is assumed about it"
 _WITH_TABLE = (
