@@ -21,7 +21,7 @@ def test_the_rest_passes_and_the_last_line_says_so(tmp_path):
     result = run_with_empty_path(tmp_path, "0", "-n", "1")
     *_, summary, last = result.stdout.splitlines()
     assert result.returncode == 0
-    assert "passed, 2 skipped" in summary
+    assert "passed, 3 skipped" in summary
     assert last.startswith("The Coq proofs were not checked")
     assert "apt install coq" in last
 
