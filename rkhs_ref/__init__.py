@@ -20,7 +20,7 @@ from rkhs_ref.oracle.judge import check_solution
 from rkhs_ref.oracle.mmd import mmd
 from rkhs_ref.oracle.posterior import LooseBoundsError, Posterior, posterior
 from rkhs_ref.oracle.precomputed import Precomputed
-from rkhs_ref.oracle.psd import check_psd
+from rkhs_ref.oracle.psd.check import check_psd
 from rkhs_ref.oracle.solution import NotConvergedError, Solution
 from rkhs_ref.oracle.solver import solve, solve_path
 from rkhs_ref.oracle.verdict import Verdict

@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 from rkhs_ref.core.arithmetic.arrays import FloatArray, blocks
 from rkhs_ref.core.arithmetic.interval import Interval
 from rkhs_ref.core.arithmetic.ladder import ladder
-from rkhs_ref.core.certify.stored_bounds import certified_gaps
+from rkhs_ref.core.certify.stored_bounds import tightest_gap
 from rkhs_ref.formats.certificate import Certificate
 from rkhs_ref.oracle.function import Function
 from rkhs_ref.oracle.solution import Solution
@@ -45,7 +45,7 @@ class SavedFit:
         """`Solution.band`, from a gap that is proved afresh."""
         problem, function = self._problem, self._function
         for basis in ladder(pass_work(problem)):
-            for gap in certified_gaps(
+            if gap := tightest_gap(
                 problem, function.exact_coef, self._intercept, basis, runner(None)
             ):
                 solution = Solution(problem, function, self._intercept, 0.0, 0.0, gap)

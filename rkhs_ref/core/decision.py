@@ -21,6 +21,10 @@ class Decision:
     def __post_init__(self) -> None:
         require_ieee_floats()
 
+    def bare(self) -> "Decision":
+        """Without the evidence that a subclass carries."""
+        return Decision(self.holds, self.basis)
+
     @property
     def status(self) -> Status:
         return "proved" if self.holds else "refuted"

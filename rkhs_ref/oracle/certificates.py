@@ -6,7 +6,7 @@ from concurrent.futures import Executor
 from rkhs_ref.core import inputs
 from rkhs_ref.core.arithmetic.interval import outward
 from rkhs_ref.core.arithmetic.ladder import Basis, climb
-from rkhs_ref.core.certify.stored_bounds import BoundsDecision, certified_gaps, decide_bounds
+from rkhs_ref.core.certify.stored_bounds import BoundsDecision, decide_bounds, tightest_gap
 from rkhs_ref.core.kernels.base import Kernel
 from rkhs_ref.formats.certificate import Certificate, load_certificate, write_certificate
 from rkhs_ref.formats.files import FilePath
@@ -51,7 +51,7 @@ def verify(
     )
 
     def decided(basis: Basis) -> BoundsDecision | None:
-        found = certified_gaps(problem, stored.exact_coef, stored.intercept, basis, run)
+        found = tightest_gap(problem, stored.exact_coef, stored.intercept, basis, run)
         return decide_bounds(found, stored.objective, stored.gap)
 
     decision = next(climb(decided, pass_work(problem), "ball"), None)

@@ -15,7 +15,7 @@ from rkhs_ref.core.arithmetic.interval import Interval, outward
 from rkhs_ref.core.arithmetic.ladder import Basis, climb, ladder
 from rkhs_ref.core.certify.excess import Objective, decide_excess, enclose_objective, excess
 from rkhs_ref.core.certify.gap import CertifiedGap
-from rkhs_ref.core.certify.stored_bounds import certified_gaps
+from rkhs_ref.core.certify.stored_bounds import tightest_gap
 from rkhs_ref.core.problem import Problem
 from rkhs_ref.oracle.solver import refinements
 from rkhs_ref.oracle.verdict import Verdict, tolerance_text
@@ -118,7 +118,8 @@ def _references(
                 yield solution.certified
         # An exactly optimal candidate is the one dual point that leaves no gap at all.
         finest = ladder(workspace.work)[-1]
-        yield from certified_gaps(problem, coef, intercept, finest, workspace.run)[:1]
+        if own := tightest_gap(problem, coef, intercept, finest, workspace.run):
+            yield own
 
     for certified in attempts():
         if best is None or certified.objective.width < best.objective.width:

@@ -13,16 +13,15 @@ from rkhs_ref.core.arithmetic.arrays import FloatArray
 from rkhs_ref.core.arithmetic.exact import round_up
 from rkhs_ref.core.arithmetic.reals import R
 from rkhs_ref.core.arithmetic.rounding import UNIT
-from rkhs_ref.core.certify.psd_claim import PsdClaim
+from rkhs_ref.core.certify.psd.claim import PsdClaim
+from rkhs_ref.core.certify.psd.rules import Proof, about
 from rkhs_ref.core.errors import InputError
 from rkhs_ref.core.kernels.base import Kernel
 from rkhs_ref.core.kernels.pairs import Pairs
 from rkhs_ref.core.parameters import parameter
-from rkhs_ref.oracle.psd import check_psd, default_rtol, square_matrix
-from rkhs_ref.search.psd.decide import Proof, decide
-
-# Up to this size the exact tier is quick enough to try on every matrix.
-_EXACT_ROWS = 60
+from rkhs_ref.oracle.psd.check import check_psd, square_matrix
+from rkhs_ref.oracle.psd.explanation import EXACT_ROWS
+from rkhs_ref.search.psd.decide import decide
 
 
 @dataclass(frozen=True, init=False, eq=False, repr=False)
@@ -40,7 +39,7 @@ class Precomputed(Kernel, inputs.ReadOnlyArrays, name="Precomputed", psd="proved
     def __init__(self, K: ArrayLike, shift: float | None = None) -> None:
         matrix = inputs.float_array("K", square_matrix("K", K))
         if shift is None:
-            shift = _least_shift(matrix, default_rtol(K))
+            shift = _least_shift(matrix, K)
         elif not (verdict := check_psd(matrix, inputs.non_negative("shift", shift))):
             raise InputError(f"K must be PSD at shift {shift}, but that is {verdict}")
         vars(self).update(matrix=matrix, shift=float(shift))
@@ -92,18 +91,21 @@ class Precomputed(Kernel, inputs.ReadOnlyArrays, name="Precomputed", psd="proved
         return f"Precomputed(<{len(self.matrix)} rows>, shift={self.shift!r})"
 
 
-def _least_shift(matrix: FloatArray, most: Fraction) -> float:
+def _least_shift(matrix: FloatArray, given: ArrayLike) -> float:
     """The first of 0 and a few growing powers of two at which `check_psd` would say proved."""
-    n = len(matrix)
-    first = int(np.log2(4 * n * UNIT))
-    powers = [2.0**power for power in range(first, 0, 3) if 2.0**power < most]
-    for shift in [0.0, *powers]:
+
+    def suffices(shift: float) -> bool:
         claim = PsdClaim(matrix, Fraction(shift))
-        with np.errstate(all="ignore"):
-            if not claim.asymmetric_pair() and isinstance(
-                decide(claim, exact_tier=n <= _EXACT_ROWS), Proof
-            ):
-                return shift
-    if not (verdict := check_psd(matrix, round_up(most))):
+        return isinstance(about(claim, decide(claim, exact_tier=len(matrix) <= EXACT_ROWS)), Proof)
+
+    if suffices(0.0):
+        return 0.0
+    verdict = check_psd(given)
+    if verdict and verdict.atol:
+        # A shift is relative, so it cannot stand in for the tolerance of subnormal entries.
+        verdict = check_psd(matrix, verdict.rtol)
+    if not verdict:
         raise InputError(f"K must be PSD up to rounding, but that is {verdict}")
-    return round_up(most)
+    # A proof in floats needs room for some n roundings at the least.
+    powers = (2.0**power for power in range(int(np.log2(4 * len(matrix) * UNIT)), 0, 3))
+    return next((x for x in powers if x < verdict.rtol and suffices(x)), round_up(verdict.rtol))

@@ -123,7 +123,7 @@ def test_a_rounded_gaussian_gram_matrix_is_psd_only_within_a_tolerance():
 def test_the_default_tolerance_follows_the_type():
     eps = Fraction(1, 2**52)
     assert rk.check_psd(np.eye(3)).rtol == (48 + 36) * eps
-    assert rk.check_psd(np.eye(3, dtype="f4")).rtol == 48 * Fraction(1, 2**23) + 36 * eps
+    assert rk.check_psd(np.eye(3, dtype="f4")).rtol == 32 * Fraction(1, 2**23) + 36 * eps
     assert rk.check_psd([[1, Fraction(1, 2)], [0.5, 1]]).rtol == (32 + 16) * eps
     assert rk.check_psd(np.eye(3, dtype=int)).rtol == 0
 

@@ -6,9 +6,8 @@ import numpy as np
 import pytest
 
 import rkhs_ref as rk
-from rkhs_ref.core.certify.psd_claim import PsdClaim
+from rkhs_ref.core.certify.psd import rules
 from rkhs_ref.formats.coq.terms import listed, number, vector
-from rkhs_ref.search.psd import decide
 
 
 def claim(K, verdict):
@@ -31,19 +30,14 @@ def by_witness(stated, witness):
 def float_proof(monkeypatch):
     """Runs `check_psd`, and returns the scales and the factor that it accepted, on all rows."""
     seen = {}
-    scaled, is_dominant = PsdClaim.scaled, decide.residual_is_dominant
+    by_factor = rules.by_factor
 
-    def record_scale(self, index):
-        matrix, scale = scaled(self, index)
-        seen.update(index=index, scale=scale)
-        return matrix, scale
-
-    def record_factor(matrix, factor):
+    def recorded(claim, factor):
+        seen.update(index=claim.support, scale=rules.ScaledMatrix(claim).scale)
         seen.update(factor=np.triu(factor))
-        return is_dominant(matrix, factor)
+        return by_factor(claim, factor)
 
-    monkeypatch.setattr(PsdClaim, "scaled", record_scale)
-    monkeypatch.setattr(decide, "residual_is_dominant", record_factor)
+    monkeypatch.setattr(rules, "by_factor", recorded)
 
     def prove(K, **tolerance):
         verdict = rk.check_psd(K, **tolerance)

@@ -88,9 +88,8 @@ def test_a_loss_that_the_checker_would_misjudge_is_refused():
 def test_a_search_that_leaves_a_row_out_proves_nothing(monkeypatch):
     K = np.ones((3, 3), int).astype(object) * 10**30 + np.diag([1, 1, -1])
     assert rk.check_psd(K).status == "refuted"
-    monkeypatch.setattr(Elimination, "by_suspicion", lambda self: np.array([0, 1]))
-    with pytest.raises(AssertionError, match="every row"):
-        rk.check_psd(K)
+    monkeypatch.setattr(Elimination, "pivots_then_most_negative", lambda self: np.array([0, 1]))
+    assert rk.check_psd(K).status != "proved"
 
 
 def answers(seed):

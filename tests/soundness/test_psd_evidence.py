@@ -1,5 +1,6 @@
 """The PSD checkers, fed false and borderline evidence in place of what the search finds."""
 
+from dataclasses import replace
 from fractions import Fraction
 
 import definitions as exact
@@ -9,11 +10,12 @@ from flint import fmpq, fmpz_mat
 from soundness import draws
 
 import rkhs_ref as rk
-from rkhs_ref.core.arithmetic.exact import to_fmpq, to_fraction
+from rkhs_ref.core.arithmetic.exact import rationals, to_fmpq, to_fraction
 from rkhs_ref.core.arithmetic.rounding import UNIT
-from rkhs_ref.core.certify import psd_proofs
-from rkhs_ref.core.certify.psd_claim import SCALING_ERROR, PsdClaim
-from rkhs_ref.oracle.psd import square_matrix
+from rkhs_ref.core.certify.psd import rules
+from rkhs_ref.core.certify.psd.claim import PsdClaim
+from rkhs_ref.core.certify.psd.factor import SCALING_ERROR, ScaledMatrix
+from rkhs_ref.oracle.psd.check import square_matrix
 from rkhs_ref.search.psd import decide
 
 fractions = np.frompyfunc(lambda entry: to_fraction(to_fmpq(entry)), 1, 1)
@@ -29,10 +31,12 @@ def claim_about(K, rtol=0, atol=0):
     return PsdClaim(square_matrix("K", K), Fraction(rtol), Fraction(atol))
 
 
+def whole_claim(K):
+    return PsdClaim(rationals(np.array(K, float)))
+
+
 def accepts(matrix, factor):
-    return psd_proofs.residual_is_dominant(
-        np.array(matrix, float), np.array(factor, float, order="F")
-    )
+    return rules.residual_is_dominant(np.array(matrix, float), np.array(factor, float, order="F"))
 
 
 def test_dominance_is_judged_row_by_row_and_by_size():
@@ -86,24 +90,25 @@ def test_dominance_allows_for_the_rounding_of_the_matrix_and_of_its_row_sums():
 
 def test_the_characteristic_polynomial():
     for rows in ([[0]], [[1, 1], [1, 1]], [[2, -1, 0], [-1, 2, 0], [0, 0, 0]]):
-        assert psd_proofs.coefficients_alternate(fmpz_mat(rows))
+        assert rules.coefficients_alternate(fmpz_mat(rows))
     for rows in ([[-1]], [[0, 1], [1, 5]], [[-1, 0], [0, -1]], [[3, 0, 0], [0, 0, 0], [0, 0, -1]]):
-        assert not psd_proofs.coefficients_alternate(fmpz_mat(rows))
+        assert not rules.coefficients_alternate(fmpz_mat(rows))
 
 
 def test_the_schur_complement():
-    parts = [[2, 1], [1, 2]], [[1], [1]], [[5]]
-    found = psd_proofs.schur_complement(*map(fmpz_mat, parts))
-    assert found == (fmpz_mat([[13]]), fmpz_mat([[1], [1]]), 3)
+    schur = rules.Schur(whole_claim([[2, 1, 1, 0], [1, 2, 1, 0], [1, 1, 5, 1], [0, 0, 1, 1]]), 2)
+    assert (schur.multipliers.tolist(), schur.denominator) == ([[1, 0], [1, 0]], 3)
+    assert schur.tail.K.tolist() == [[13, 3], [3, 3]]
 
 
 def assert_scaled_within_its_bound(K, rtol, atol):
     claim = claim_about(K, rtol, atol)
     S = np.array(exact.tolerant_matrix(np.asarray(K).tolist(), rtol, atol))
-    assert claim.diagonal_signs().tolist() == [(x > 0) - (x < 0) for x in S.diagonal()]
+    assert claim.diagonal_signs.tolist() == [(x > 0) - (x < 0) for x in S.diagonal()]
     index = np.flatnonzero(S.diagonal() > 0)
     if len(index):
-        matrix, scale = claim.scaled(index)
+        matrix, scale = ScaledMatrix(claim)[:, :], ScaledMatrix(claim).scale
+        assert np.array_equal(ScaledMatrix(claim)[::-1, 1:], matrix[::-1, 1:], equal_nan=True)
         assert (fractions(claim.exact_block(index)) == S[np.ix_(index, index)]).all()
         A = S[np.ix_(index, index)] * np.outer(fractions(scale), fractions(scale))
         assert (A.diagonal() < 20).all()
@@ -120,7 +125,7 @@ def test_the_scaled_matrix_is_as_near_as_it_says():
         K, _, atol = draws.matrix(random)
         assert_scaled_within_its_bound(K, draws.one_of(random, 0, 0.1, Fraction(1, 3)), atol)
         assert_scaled_within_its_bound(random.normal(size=(3, 3)), 0.1, Fraction(2, 3))
-    assert claim_about(np.eye(2), 0.25, 0.5).scaled(np.arange(2))[0][0, 0] == pytest.approx(1.75)
+    assert ScaledMatrix(claim_about(np.eye(2), 0.25, 0.5)).diagonal[0] == pytest.approx(1.75)
     # The first factor underflows, and the second enlarges what was lost.
     assert_scaled_within_its_bound([[4, 5e-324], [5e-324, 5e-324]], 0, 0)
     assert_scaled_within_its_bound([[4, 5e-324], [2.5e-323, 0]], 0, 5e-324)
@@ -138,16 +143,18 @@ def test_only_a_strictly_negative_value_makes_a_witness(n):
     for change, rtol, atol in [(0, 0, 0), (1, 0, 0), (-1, 0, 0), (-1, 1, 0), (-1, 0, 1)]:
         K = np.full((n, n), Fraction(1, 3))
         K[0, 0] += change * tiny
-        found = claim_about(K, 3 * rtol * tiny, atol * tiny).negative_value(witness)
+        found = rules.by_witness(
+            claim_about(K, 3 * rtol * tiny, atol * tiny), np.arange(n), witness
+        )
         if (change, rtol, atol) == (-1, 0, 0):
-            assert found[0].lower <= -tiny <= found[0].upper < 0
+            assert found.value.lower <= -tiny <= found.value.upper < 0
         else:
             assert found is None
 
 
 def test_a_witness_that_overflows_in_floats_is_judged_in_arb():
-    found = claim_about(np.full((41, 41), -1e300)).negative_value(np.array([fmpq(10**9)] * 41))
-    assert found[1].name == "ball"
+    found = claim_about(np.full((41, 41), -1e300)).quadratic_form(np.array([fmpq(10**9)] * 41))
+    assert found[1] == "ball"
 
 
 @pytest.mark.parametrize("scale", [1.0, 1e-160, 3e-323, 1e300])
@@ -161,7 +168,7 @@ def test_asymmetry_is_decided_at_the_last_bit(scale):
         for entry in (np.nextafter(limit, 0), limit, np.nextafter(limit, np.inf), 1.3 * limit):
             K[0, 1] = entry
             expected = exact.is_asymmetric_at(K.tolist(), 0, 1, rtol, atol)
-            assert bool(claim_about(K, rtol, atol).asymmetric_pair()) == expected
+            assert bool(claim_about(K, rtol, atol).asymmetric_pair) == expected
 
 
 @pytest.mark.parametrize(
@@ -180,13 +187,13 @@ def test_asymmetry_is_decided_at_the_last_bit(scale):
 )
 def test_asymmetry_at_the_edges(K, rtol, atol, asymmetric):
     assert exact.is_asymmetric_at(K, 0, 1, rtol, atol) == asymmetric
-    assert bool(claim_about(K, rtol, atol).asymmetric_pair()) == asymmetric
+    assert bool(claim_about(K, rtol, atol).asymmetric_pair) == asymmetric
 
 
 def test_asymmetry_is_found_anywhere():
     for K in (np.eye(70), np.eye(70, dtype=int).astype(object) * Fraction(1, 3)):
         K[69, 66] = 1
-        assert claim_about(K, 0.5).asymmetric_pair() == (66, 69)
+        assert claim_about(K, 0.5).asymmetric_pair == (66, 69)
     assert claim_about([[0, 1], [-1, 0]], atol=2).coupled_row(0) is None
     assert claim_about([[1, 0, 0], [0, 1, 1], [0, 1, 0]]).coupled_row(1) == 2
     assert claim_about([[1, 1], [1, 1]]).coupled_row(1) == 0
@@ -194,9 +201,9 @@ def test_asymmetry_is_found_anywhere():
 
 def assert_true_of(K, outcome, rtol=0, atol=0):
     S = exact.tolerant_matrix(np.asarray(K).tolist(), rtol, atol)
-    assert isinstance(outcome, decide.Proof if exact.is_psd(S) else decide.Refutation)
-    if isinstance(outcome, decide.Refutation):
-        value = exact.quadratic_form(S, fractions(outcome.witness))
+    assert isinstance(outcome, rules.Proof if exact.is_psd(S) else rules.Witness)
+    if isinstance(outcome, rules.Witness):
+        value = exact.quadratic_form(S, fractions(outcome.vector))
         assert outcome.value.lower <= value <= outcome.value.upper < 0
 
 
@@ -218,7 +225,9 @@ def test_the_exact_tier_is_right_whatever_it_is_told_of_the_rank(monkeypatch, po
 
 
 def test_a_proof_about_a_block_is_no_proof_about_the_matrix(monkeypatch):
-    monkeypatch.setattr(decide.search.Elimination, "by_suspicion", lambda self: np.arange(24))
+    monkeypatch.setattr(
+        decide.search.Elimination, "pivots_then_most_negative", lambda self: np.arange(24)
+    )
     K = nearly_singular(1, 24, 1)
     assert_true_of(K, decide.decide(claim_about(K)))
     K[-1, -1] -= 1
@@ -256,7 +265,8 @@ def test_false_factors_and_witnesses_from_the_search_are_not_believed(monkeypatc
     ],
 )
 def test_shortcuts(K, rtol, atol):
-    assert_true_of(K, decide.decide(claim_about(K, rtol, atol)), rtol, atol)
+    claim = replace(claim_about(K, rtol, atol), asks_symmetry=False)
+    assert_true_of(K, decide.decide(claim), rtol, atol)
 
 
 def test_a_basis_is_the_weakest_that_the_proof_rests_on(monkeypatch):

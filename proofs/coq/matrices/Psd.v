@@ -1,4 +1,4 @@
-(** What a proof or a witness shows about a matrix: certify/psd_claim.py and psd_proofs.py. *)
+(** What a proof or a witness shows about a matrix: core/certify/psd. *)
 
 From RKHS Require Export Sums.
 

@@ -4,12 +4,12 @@ import argparse
 import math
 
 from rkhs_ref.cli.file_options import add_dialect_options, dialect
-from rkhs_ref.cli.outcome import Outcome
+from rkhs_ref.cli.outcome import Outcome, ends
 from rkhs_ref.core.arithmetic.exact import nearest_float
 from rkhs_ref.core.arithmetic.interval import text_above
 from rkhs_ref.core.errors import InputError
 from rkhs_ref.formats.tables.matrices import read_matrix
-from rkhs_ref.oracle.psd import check_psd
+from rkhs_ref.oracle.psd.check import check_psd
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -22,6 +22,11 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         "0 asks about the numbers exactly as written",
     )
     parser.add_argument("--atol", type=float, default=0.0, help="default: 0")
+    parser.add_argument(
+        "--explain",
+        action="store_true",
+        help="also give the least eigenvalue, the rank, repeated rows and a jitter that suffices",
+    )
 
 
 def run(arguments: argparse.Namespace) -> Outcome:
@@ -30,7 +35,7 @@ def run(arguments: argparse.Namespace) -> Outcome:
     if len(shape := matrix.values.shape) != 2 or shape[0] != shape[1]:
         fault = f"{arguments.file} has shape {shape}, but must be a square matrix"
         raise InputError("; ".join([fault, *notes]))
-    verdict = check_psd(matrix.values, arguments.rtol, arguments.atol)
+    verdict = check_psd(matrix.values, arguments.rtol, arguments.atol, explain=arguments.explain)
     if verdict.status == "refuted" and 0 < (error := matrix.print_error()) < math.inf:
         # Twice the error also covers the difference between two mirrored entries.
         wider = text_above(arguments.atol + 2 * error, 1)
@@ -44,4 +49,6 @@ def run(arguments: argparse.Namespace) -> Outcome:
         kind = "pair" if isinstance(verdict.witness, tuple) else "vector"
         evidence = {kind: [int(entry) for entry in verdict.witness]}
     tolerance = {"rtol": nearest_float(verdict.rtol), "atol": nearest_float(verdict.atol)}
-    return Outcome.of(verdict, witness=evidence, **tolerance).noting(*notes)
+    facts = verdict.explanation
+    explained = facts and vars(facts) | {"least_eigenvalue": ends(facts.least_eigenvalue)}
+    return Outcome.of(verdict, witness=evidence, explanation=explained, **tolerance).noting(*notes)

@@ -20,31 +20,32 @@ class BoundsDecision(Decision):
     fault: Literal["primal", "dual", "gap"] | None
 
 
-def certified_gaps(
+def tightest_gap(
     problem: Problem, coef: ExactArray, intercept: float, basis: Basis, run: Runner = map
-) -> list[CertifiedGap]:
-    """What the coefficients prove with each move of far targets, nearest first, and with none."""
+) -> CertifiedGap | None:
+    """The most that the coefficients prove: with far targets moved in as near as can be shown.
+
+    A row's shortfall does not fall as its target moves out, so no farther move proves more.
+    """
     if (fitted := fitted_values(problem, coef, basis, run)) is None:
-        return []
-    found = []
+        return None
     for far in far_targets(problem):
         moved = gap_from_values(far.moved, coef, intercept, fitted, basis)
-        found.append(moved and far.restored(moved))
-    found.append(gap_from_values(problem, coef, intercept, fitted, basis))
-    return [certified for certified in found if certified]
+        if moved and far.on_linear_pieces(moved.residuals) and (restored := far.restored(moved)):
+            return restored
+    return gap_from_values(problem, coef, intercept, fitted, basis)
 
 
 def decide_bounds(
-    found: list[CertifiedGap], objective: Interval[float], gap: float
+    found: CertifiedGap | None, objective: Interval[float], gap: float
 ) -> BoundsDecision | None:
-    """Proved if one of `found` lies within the stored bounds; refuted if each lies outside."""
-    for each in found:
-        lower, upper = each.objective
-        if objective.lower <= lower and upper <= objective.upper and each.gap.upper <= gap:
-            return BoundsDecision(True, each.basis.name, each, None)
-    faults = [_fault(each, objective, gap) for each in found]
-    if faults and all(faults):
-        return BoundsDecision(False, found[0].basis.name, found[0], faults[0])
+    if found is None:
+        return None
+    if fault := _fault(found, objective, gap):
+        return BoundsDecision(False, found.basis.name, found, fault)
+    lower, upper = found.objective
+    if objective.lower <= lower and upper <= objective.upper and found.gap.upper <= gap:
+        return BoundsDecision(True, found.basis.name, found, None)
     return None
 
 

@@ -118,7 +118,7 @@ def _full_bits(stored: Certificate) -> int:
 
     def decided(basis: Basis) -> BoundsDecision | None:
         found = certify_gap(stored.problem, stored.exact_coef, stored.intercept, basis)
-        return decide_bounds([found] if found else [], stored.objective, stored.gap)
+        return decide_bounds(found, stored.objective, stored.gap)
 
     decision = next(climb(decided, 0, "ball"), None)
     if decision and not decision.holds and next(far_targets(stored.problem), None):

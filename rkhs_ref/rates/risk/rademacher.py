@@ -9,7 +9,7 @@ from numpy.typing import ArrayLike
 from rkhs_ref.core import inputs
 from rkhs_ref.core.arithmetic.arrays import FloatArray
 from rkhs_ref.core.errors import InputError
-from rkhs_ref.oracle.psd import check_psd
+from rkhs_ref.oracle.psd.check import check_psd
 from rkhs_ref.rates.risk.lecture import rademacher_trace_bound
 
 # Up to this size every pattern of signs is visited.

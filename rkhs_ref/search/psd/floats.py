@@ -8,6 +8,8 @@ from scipy.linalg import eigh, lapack
 
 from rkhs_ref.core.arithmetic.arrays import FloatArray, IndexArray, blocks, submatrix
 from rkhs_ref.core.arithmetic.rounding import UNIT
+from rkhs_ref.core.certify.psd.claim import STRIPE
+from rkhs_ref.core.certify.psd.factor import ScaledMatrix
 
 # Supports up to this size are pruned one index at a time.
 _PRUNABLE = 24
@@ -31,23 +33,30 @@ class Breakdown:
         return support, np.append(-head, 1.0)
 
 
-def shifted_factor(matrix: FloatArray, shift: FloatArray) -> FloatArray | Breakdown:
+def shifted_factor(matrix: ScaledMatrix, shift: FloatArray) -> FloatArray | Breakdown:
     """An upper triangular U with UUᵀ ≈ A − diag(shift), if there is one."""
     # LAPACK forms UUᵀ cheaply but factors as LLᵀ. Reversing the order turns one into the other.
-    reversed_ = matrix[::-1, ::-1].copy()
+    reversed_ = matrix[::-1, ::-1]
     reversed_.ravel()[:: len(matrix) + 1] -= shift[::-1]
     lower, failed = lapack.dpotrf(reversed_.T, lower=1, overwrite_a=1)
-    return Breakdown(int(failed), lower) if failed else np.asfortranarray(lower[::-1, ::-1])
+    if failed:
+        return Breakdown(int(failed), lower)
+    # In place, as the first touch of a second matrix costs more than the copy.
+    entries = lower.ravel("F")
+    for part in blocks(entries.size // 2, STRIPE * len(matrix)):
+        front, back = entries[part], entries[::-1][part]
+        front[:], back[:] = back, front.copy()
+    return np.asarray(lower)
 
 
-def shifts(matrix: FloatArray) -> Iterator[FloatArray]:
+def shifts(matrix: ScaledMatrix) -> Iterator[FloatArray]:
     """Shifts that leave room for the checker's rounding bound: its worst case, then thinner."""
-    n = len(matrix)
-    roots = np.sqrt(matrix.diagonal())
+    n, roots = len(matrix), np.sqrt(matrix.diagonal)
+    # The bound is γ(n + 2)·|U||U|ᵀ, and the residual itself takes a little more.
     worst = (1.25 * n + 8) * UNIT * roots * roots.sum()
     yield worst
     # The bound is nearer the row sums of |A| when the factor has little cancellation.
-    yield np.minimum(worst / 2, 4 * (n + 8) * UNIT * np.abs(matrix).sum(axis=1))
+    yield np.minimum(worst / 2, 4 * (n + 8) * UNIT * np.abs(matrix[:, :]).sum(axis=1))
 
 
 @dataclass(frozen=True)
@@ -70,7 +79,7 @@ class Elimination:
         """The first pivots, on which the matrix is positive definite well clear of rounding."""
         return self.order[: max(1, int((self.factor.diagonal() > 2.0**-14).sum()))]
 
-    def by_suspicion(self) -> IndexArray:
+    def pivots_then_most_negative(self) -> IndexArray:
         """The pivots, then the other rows from the most negative remainder up."""
         rank = self.factor.shape[1]
         rest = self.order[rank:][np.argsort(self.left[rank:, -1])]
@@ -88,16 +97,18 @@ class Elimination:
         return np.append(self.order[:used], self.order[row]), np.append(-head, 1.0)
 
 
-def worst_pair(matrix: FloatArray) -> tuple[int, int]:
+def worst_pair(matrix: ScaledMatrix) -> tuple[int, int]:
     """The i ≠ j at which |Aᵢⱼ|/√(AᵢᵢAⱼⱼ) is largest, or overflows."""
-    inverse_roots = 1 / np.sqrt(np.maximum(matrix.diagonal(), UNIT))
+    inverse_roots = 1 / np.sqrt(np.maximum(matrix.diagonal, UNIT))
     worst, pair = -1.0, (0, 0)
-    for rows in blocks(len(matrix), 64):
-        ratios = np.abs(matrix[rows]) * inverse_roots * inverse_roots[rows, None]
+    for rows in blocks(len(matrix), STRIPE):
+        ratios = np.abs(matrix[rows, : rows.stop])
+        ratios *= inverse_roots[: rows.stop]
+        ratios *= inverse_roots[rows, None]
         np.fill_diagonal(ratios[:, rows], -1.0)
-        i, j = divmod(int(np.argmax(ratios)), len(matrix))
+        i, j = divmod(int(np.argmax(ratios)), rows.stop)
         if not ratios[i, j] <= worst:
-            worst, pair = np.nan_to_num(ratios[i, j], nan=np.inf), (rows.start + i, j)
+            worst, pair = np.nan_to_num(ratios[i, j], nan=np.inf), (j, rows.start + i)
     return pair
 
 

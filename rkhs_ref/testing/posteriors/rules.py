@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator
 import numpy as np
 
 from rkhs_ref.core.arithmetic.arrays import FloatArray
-from rkhs_ref.oracle.psd import check_psd
+from rkhs_ref.oracle.psd.check import check_psd
 from rkhs_ref.testing.engine.calling import UnjudgedError
 from rkhs_ref.testing.engine.case import Violation
 from rkhs_ref.testing.engine.differences import Side, difference

@@ -15,7 +15,7 @@ from rkhs_ref.core.problem import Problem
 from rkhs_ref.formats.exact_json import encode
 from rkhs_ref.oracle.function import Function
 from rkhs_ref.oracle.posterior import MIN_RTOL, Posterior
-from rkhs_ref.oracle.psd import check_psd
+from rkhs_ref.oracle.psd.check import check_psd
 from rkhs_ref.oracle.solution import NotConvergedError, Solution
 from rkhs_ref.oracle.solver import solve
 from rkhs_ref.testing.vectors import cases, process_cases

@@ -1,40 +1,36 @@
-"""The exact question that `check_psd` answers, and the checks of evidence against it."""
+"""The exact question that `check_psd` answers."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from fractions import Fraction
 from functools import cached_property
 
 import numpy as np
-from flint import fmpq
 from scipy.linalg import issymmetric
 
 from rkhs_ref.core.arithmetic.arrays import (
     ExactArray,
-    FloatArray,
     IndexArray,
     Mask,
     blocks,
+    read_only,
     submatrix,
 )
-from rkhs_ref.core.arithmetic.bounded import Bounded
+from rkhs_ref.core.arithmetic.environment import require_ieee_floats
 from rkhs_ref.core.arithmetic.exact import (
     Bounds,
-    exact_number,
-    nearest_floats,
     objects,
     rationals,
     round_down,
     to_fmpq,
+    to_fraction,
 )
-from rkhs_ref.core.arithmetic.ladder import EXACT, Basis, ladder
+from rkhs_ref.core.arithmetic.ladder import EXACT, Basis, BasisName, climb
 from rkhs_ref.core.arithmetic.rounding import TINY, below
 
-# Witnesses with at most this many entries are evaluated exactly from the start.
-_SHORT_WITNESS = 40
-# 2^±this brings every positive float near 1 when applied twice.
-_MAX_SCALE_EXPONENT = 540
-# Scaling an entry can underflow once, by 2⁻¹⁰⁷⁵, and the second factor then enlarges that.
-SCALING_ERROR = 2.0 ** (_MAX_SCALE_EXPONENT - 1073)
+# A matrix is read this many rows at a time, which stay in the processor's cache.
+STRIPE = 64
+# Vectors with at most this many entries are evaluated exactly from the start.
+_SHORT_VECTOR = 40
 # Far more than the few roundings in the filter for symmetry.
 _FILTER_MARGIN = 1 - 2.0**-40
 
@@ -49,6 +45,19 @@ class PsdClaim:
     K: ExactArray
     rtol: Fraction = Fraction(0)
     atol: Fraction = Fraction(0)
+    # If not, the claim is its second half alone, and the tolerances may be negative.
+    asks_symmetry: bool = True
+
+    def __post_init__(self) -> None:
+        require_ieee_floats()
+        vars(self).update(K=read_only(self.K))
+
+    def loosened(self, rtol: Fraction) -> "PsdClaim":
+        """At a larger rtol, keeping what is known of K's symmetry."""
+        looser = replace(self, rtol=rtol)
+        if rtol >= self.rtol and not self.asymmetric_pair:
+            vars(looser).update(symmetric=self.symmetric, asymmetric_pair=None)
+        return looser
 
     def diagonal(self, index: IndexArray) -> ExactArray:
         """These entries of the diagonal of S, in rationals."""
@@ -56,11 +65,18 @@ class PsdClaim:
         entries = [to_fmpq(entry) * factor + shift for entry in self.K[index, index].tolist()]
         return objects(entries, index.shape)
 
+    @cached_property
     def diagonal_signs(self) -> IndexArray:
         signs = np.ones(len(self.K), np.intp)
-        doubtful = np.flatnonzero(self.K.diagonal() <= 0)
+        may_fall = self.atol < 0 or self.rtol <= -1
+        doubtful = np.flatnonzero((self.K.diagonal() <= 0) | may_fall)
         signs[doubtful] = [(entry > 0) - (entry < 0) for entry in self.diagonal(doubtful)]
-        return signs
+        return read_only(signs)
+
+    @cached_property
+    def support(self) -> IndexArray:
+        """The rows whose diagonal entry in S is positive."""
+        return read_only(np.flatnonzero(self.diagonal_signs > 0))
 
     @cached_property
     def symmetric(self) -> bool:
@@ -73,12 +89,20 @@ class PsdClaim:
         """Whether S is K itself."""
         return self.symmetric and not self.rtol and not self.atol
 
+    @cached_property
+    def is_whole(self) -> bool:
+        """Whether S is K itself, and is held as integers."""
+        return (
+            self.K.dtype == object and self.is_exact_question and all(x.q == 1 for x in self.K.flat)
+        )
+
+    @cached_property
     def asymmetric_pair(self) -> tuple[int, int] | None:
         """Indices that break the first half of the claim."""
-        if self.symmetric:
+        if self.symmetric or not self.asks_symmetry:
             return None
         rtol, atol = to_fmpq(self.rtol), to_fmpq(self.atol)
-        for rows in blocks(len(self.K), 64):
+        for rows in blocks(len(self.K), STRIPE):
             for row, j in np.argwhere(self._maybe_asymmetric(rows)):
                 i = rows.start + int(row)
                 (k_ii, k_ij), (k_ji, k_jj) = rationals(self.K[np.ix_([i, j], [i, j])])
@@ -102,43 +126,30 @@ class PsdClaim:
         """Some j ≠ i with Sᵢⱼ ≠ 0."""
         return next((int(j) for j in np.flatnonzero(self.K[i] != -self.K[:, i]) if j != i), None)
 
-    def scaled(self, index: IndexArray) -> tuple[FloatArray, ExactArray]:
-        """Â and powers of two d, where A = diag(d)·S[index, index]·diag(d) has a diagonal near 1.
+    def quadratic_form(self, vector: ExactArray) -> tuple[Bounds, BasisName] | None:
+        """Bounds on vᵀSv, from the first basis that shows its sign or else the last in reach."""
+        rows = np.flatnonzero(vector != 0)
+        block = submatrix(self.K, rows, rows)
+        added = self.diagonal(rows) - rationals(block.diagonal())
 
-        Each finite entry has |Â − A| ≤ UNIT·|Â| + SCALING_ERROR, or is on the diagonal and is too
-        small, which can only hinder a proof.
-        """
-        if self.K.dtype == object:
-            block = self.exact_block(index)
-            sizes = [entry.p.bit_length() - entry.q.bit_length() + 1 for entry in block.diagonal()]
-            scale = objects([fmpq(2) ** -(size >> 1) for size in sizes], index.shape)
-            return nearest_floats(block * scale * scale[:, None]), scale
-        block = self.K if len(index) == len(self.K) else submatrix(self.K, index, index)
-        scale = _inverse_roots(np.frexp(np.maximum(block.diagonal(), round_down(self.atol)))[1])
-        matrix = block * scale
-        matrix *= scale[:, None] if self.symmetric else scale[:, None] / 2
-        if not self.symmetric:
-            matrix = matrix + matrix.T
-        d, (factor, shift) = Bounded.of(scale), map(exact_number, (1 + self.rtol, self.atol))
-        diagonal = (
-            Bounded.of(block.diagonal()) * d * Bounded.of(factor) + Bounded.of(shift) * d
-        ) * d
-        np.fill_diagonal(matrix, diagonal.interval().lower)
-        return matrix, scale
-
-    def negative_value(self, witness: ExactArray) -> tuple[Bounds, Basis] | None:
-        """Bounds on vᵀSv for v = `witness`, if they prove it negative."""
-        support = np.flatnonzero(witness != 0)
-        block = submatrix(self.K, support, support)
-        added = self.diagonal(support) - rationals(block.diagonal())
-        for basis in [EXACT] if len(support) <= _SHORT_WITNESS else ladder(block.size):
+        def value(basis: Basis) -> tuple[Bounds, BasisName] | None:
             with basis.active() as reals:
-                v = reals.of(witness[support])
-                value = (v * (reals.of(block).matvec(v) + reals.of(added) * v)).sum().bounds()
-            if value and (value.upper < 0 or value.lower >= 0):
-                return (value, basis) if value.upper < 0 else None
-        return None
+                v = reals.of(vector[rows])
+                bounds = (v * (reals.of(block).matvec(v) + reals.of(added) * v)).sum().bounds()
+            return (bounds, basis.name) if bounds else None
 
+        found = None
+        for found in [value(EXACT)] if len(rows) <= _SHORT_VECTOR else climb(value, block.size):
+            if found and not found[0].lower < 0 <= found[0].upper:
+                break
+        return found
+
+    def rayleigh_quotient(self, vector: ExactArray) -> Fraction | None:
+        """At least vᵀSv/vᵀv for a vector of rationals, and so at least S's least eigenvalue."""
+        found = self.quadratic_form(vector)
+        return found[0].upper / to_fraction((vector * vector).sum()) if found else None
+
+    @np.errstate(all="ignore")
     def _maybe_asymmetric(self, rows: slice) -> Mask:
         """False only where floats show that a pair, with i in `rows`, is within the tolerance."""
         ours, mirrored = self.K[rows], self.K[:, rows].T
@@ -148,9 +159,3 @@ class PsdClaim:
         roots = np.maximum(below(np.sqrt(np.maximum(self.K.diagonal(), 0.0)) * factor), 0.0)
         allowed = np.outer(roots[rows], roots) + (round_down(self.atol) * _FILTER_MARGIN - TINY)
         return np.asarray(~(np.abs(ours - mirrored) < allowed) & (ours != mirrored))
-
-
-def _inverse_roots(exponents: IndexArray) -> FloatArray:
-    """Powers of two near 2^(−exponent/2)."""
-    halves = (exponents >> 1).clip(-_MAX_SCALE_EXPONENT, _MAX_SCALE_EXPONENT)
-    return np.asarray(np.ldexp(1.0, -halves))

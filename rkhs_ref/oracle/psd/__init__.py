@@ -1,0 +1,1 @@
+"""`check_psd`, its default tolerance, and its explanation of a matrix."""
