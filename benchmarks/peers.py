@@ -1,60 +1,78 @@
-"""Other solvers for the absolute loss with the kernel exp(−‖x − y‖²/d), each from raw data."""
+"""The fastest other solvers, each from raw data, and how far each ends above the minimum."""
 
+import warnings
 from collections.abc import Callable
-from functools import partial
-from typing import NamedTuple, TypeAlias
+from typing import NamedTuple
 
-import cvxpy as cp
 import numpy as np
-import piqp
-from samples import Sample
-from sklearn.metrics.pairwise import rbf_kernel
-from sklearn.svm import SVR
+from rehline import plqERM_Ridge
+from sklearn.kernel_ridge import KernelRidge
+from sklearnex.svm import SVC, SVR
+from timing import timed
 
+import rkhs_ref as rk
 from rkhs_ref.core.arithmetic.arrays import FloatArray
 
-# Coefficients, and the intercept if the peer fits one.
-Fit: TypeAlias = tuple[FloatArray, float | None]
+GAP = 1e-8
 
 
-class Peer(NamedTuple):
-    fit: Callable[[Sample, float], Fit]
-    # Whether it counts for the ratio when it reaches the tolerance.
-    competes: bool
+class Result(NamedTuple):
+    name: str
+    seconds: float
+    # At least (J − J*)/J*.
+    excess: float
 
 
-def solvers(sample: Sample, lam: float) -> list[Peer | None]:
-    """PIQP, a tight SVR, the default SVR and cvxpy; None where one would take minutes."""
-    return [
-        Peer(with_piqp, True),
-        Peer(partial(with_svr, tol=1e-8), True) if lam > 2e-6 else None,
-        Peer(partial(with_svr, tol=1e-3), False),
-        Peer(with_cvxpy, False) if len(sample.y) < 1700 else None,
-    ]
+def race(problem: rk.Problem, cores: int) -> Result:
+    """The peer for this problem, at the first of its tolerances that reaches `GAP`, or the last."""
+    name, fit, tolerances = _peer(problem)
+    for tolerance in tolerances:
+        seconds, (coef, intercept) = timed(lambda tol=tolerance: fit(problem, tol, cores))
+        if (excess := _excess(problem, coef, intercept)) <= GAP:
+            break
+    return Result(name, seconds, excess)
 
 
-def with_piqp(sample: Sample, lam: float) -> Fit:
-    reach = np.full(len(sample.y), _box(sample, lam))
-    solver = piqp.DenseSolver()
-    solver.setup(rbf_kernel(sample.X).T, -sample.y, x_l=-reach, x_u=reach)
-    solver.solve()
-    return np.array(solver.result.x), None
+def _peer(
+    problem: rk.Problem,
+) -> tuple[str, Callable[[rk.Problem, float, int], tuple[FloatArray, float]], tuple[float, ...]]:
+    if isinstance(problem.kernel, rk.Linear):
+        return "ReHLine", _rehline, (1e-8, 1e-9)
+    if isinstance(problem.loss, rk.Squared):
+        return "`KernelRidge`", _kernel_ridge, (0.0,)
+    return "oneDAL", _onedal, (1e-7, 1e-8, 1e-9)
 
 
-def with_svr(sample: Sample, lam: float, tol: float) -> Fit:
-    model = SVR(C=_box(sample, lam), gamma="auto", epsilon=0, tol=tol, cache_size=1000)
-    model.fit(sample.X, sample.y)
-    coef = np.zeros(len(sample.y))
+def _excess(problem: rk.Problem, coef: FloatArray, intercept: float) -> float:
+    if isinstance(problem.kernel, rk.Linear):
+        # ReHLine returns the weight of each feature, whose objective is a plain sum.
+        value = problem.loss(problem.y, problem.X @ coef).mean() + problem.lam * coef @ coef
+        return float(value / rk.solve(problem, GAP / 100).objective.lower - 1)
+    verdict = rk.check_solution(problem, coef, intercept, rtol=GAP)
+    return verdict.excess.upper / verdict.minimum.lower
+
+
+def _onedal(problem: rk.Problem, tol: float, cores: int) -> tuple[FloatArray, float]:
+    model = SVC() if isinstance(problem.loss, rk.Hinge) else SVR(epsilon=0)
+    # The cache, in megabytes, is our own memory budget.
+    model.set_params(C=_box(problem), gamma="auto", tol=tol, cache_size=3000, n_jobs=cores)
+    model.fit(problem.X, problem.y)
+    coef = np.zeros(len(problem.y))
     coef[model.support_] = model.dual_coef_[0]
     return coef, float(model.intercept_[0])
 
 
-def with_cvxpy(sample: Sample, lam: float) -> Fit:
-    a, reach = cp.Variable(len(sample.y)), _box(sample, lam)
-    dual = cp.quad_form(a, rbf_kernel(sample.X), assume_PSD=True) / 2 - sample.y @ a
-    cp.Problem(cp.Minimize(dual), [a >= -reach, a <= reach]).solve(cp.CLARABEL)
-    return np.array(a.value), None
+def _kernel_ridge(problem: rk.Problem, tol: float, cores: int) -> tuple[FloatArray, float]:
+    model = KernelRidge(alpha=len(problem.y) * problem.lam, kernel="rbf")
+    return model.fit(problem.X, problem.y).dual_coef_, 0.0
 
 
-def _box(sample: Sample, lam: float) -> float:
-    return 1 / (2 * len(sample.y) * lam)
+def _rehline(problem: rk.Problem, tol: float, cores: int) -> tuple[FloatArray, float]:
+    loss = {"name": "hinge" if isinstance(problem.loss, rk.Hinge) else "MAE"}
+    model = plqERM_Ridge(loss, C=_box(problem), tol=tol, max_iter=100_000)
+    with warnings.catch_warnings(action="ignore"):
+        return model.fit(problem.X, problem.y).coef_, 0.0
+
+
+def _box(problem: rk.Problem) -> float:
+    return 1 / (2 * len(problem.y) * problem.lam)

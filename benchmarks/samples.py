@@ -1,4 +1,4 @@
-"""Data with ordered targets for the benchmark, with each feature standardised."""
+"""Data for the benchmarks. Features are standardised, except in `real_tables`."""
 
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -22,30 +22,28 @@ def wines(folder: Path) -> list[Sample]:
     return [_sample(f"{name} wine", table[:, :-1], table[:, -1]) for name, table in tables.items()]
 
 
-def other_sets() -> list[Sample]:
-    """Real data that scikit-learn and statsmodels bundle, with and without repeated rows."""
-    from sklearn.datasets import load_digits
+def survey(name: str, target: str) -> Sample:
+    """A table that statsmodels bundles."""
     from statsmodels import datasets
 
-    def survey(name: str, target: str, rows: int) -> Sample:
-        frame = getattr(datasets, name).load_pandas().data
-        frame = frame.sample(min(rows, len(frame)), random_state=0)
-        return _sample(name, frame.drop(columns=target), frame[target])
-
-    return [
-        survey("anes96", "PID", 1000),
-        _sample("digits", *load_digits(return_X_y=True)),
-        survey("randhie", "mdvis", 3000),
-        survey("fair", "rate_marriage", 4000),
-    ]
+    frame = getattr(datasets, name).load_pandas().data
+    return _sample(name, frame.drop(columns=target), frame[target])
 
 
-def synthetic(n: int) -> Sample:
-    """Noisy ratings from 0 to 6 in ten dimensions, with no repeated row."""
-    random = np.random.default_rng(n)
-    X = random.normal(size=(n, 10))
-    score = 3 + np.sin(X[:, 0]) + X[:, 1] * X[:, 2] / 2 + X[:, 3] / 2 + random.normal(0, 0.7, n)
-    return _sample("synthetic", X, np.clip(np.round(score), 0, 6))
+def synthetic(n: int, dimension: int = 10) -> Sample:
+    """Noisy ratings from 0 to 6 that depend on four directions, with no repeated row."""
+    random = np.random.default_rng([n, dimension])
+    X = random.normal(size=(n, dimension))
+    a, b, c, d = (X @ np.linalg.qr(random.normal(size=(dimension, 4)))[0]).T
+    score = 3 + np.sin(a) + b * c / 2 + d / 2 + random.normal(0, 0.7, n)
+    return Sample("synthetic", X, np.clip(np.round(score), 0, 6))
+
+
+def replicated(n: int, points: int) -> Sample:
+    """A designed experiment: many measurements at each of a few points."""
+    random = np.random.default_rng([n, points])
+    X = random.normal(size=(points, 3))[random.integers(points, size=n)]
+    return Sample(f"{points} points", X, np.sin(X[:, 0]) + random.normal(size=n))
 
 
 def real_tables() -> list[Sample]:

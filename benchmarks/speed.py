@@ -1,205 +1,183 @@
-"""Times rkhs-ref beside its peers, in one run with the same threads, and prints Markdown tables.
+"""Times rkhs-ref beside its peers, on one core and on two, and prints Markdown tables.
 
     pip install -e ".[bench]"
-    python benchmarks/speed.py WINE_FOLDER [solve] [jobs] [path] [scale] [features]
+    python benchmarks/speed.py [PART ...] [--cores N ...] [--wines FOLDER]
 
-WINE_FOLDER holds winequality-red.csv and winequality-white.csv of Cortez et al. (2009).
+The parts are solve, linear and jobs, which are the default, and path, features and large. FOLDER
+holds winequality-red.csv and winequality-white.csv of Cortez et al. (2009); features needs it.
 """
 
 import argparse
 import resource
 import statistics
+import sys
 import time
-from collections.abc import Callable, Iterator
-from concurrent.futures import ProcessPoolExecutor
+from collections.abc import Callable, Iterable, Iterator
 from functools import partial
-from multiprocessing import get_context
 from pathlib import Path
 from typing import Any
 
-import cvxpy as cp
 import numpy as np
-import peers
-import sympy
-from features import features
-from samples import Sample, other_sets, synthetic, wines
-from sklearn.kernel_ridge import KernelRidge
-from sklearn.metrics.pairwise import rbf_kernel
+from samples import Sample, replicated, survey, synthetic, wines
+from timing import run_on_cores, table, timed
 
 import rkhs_ref as rk
+from rkhs_ref.core.losses import LOSSES
 
-LAMS = (1e-3, 1e-4, 1e-5, 1e-6)
-# Quick jobs are repeated for about this long, and the best time counts.
-REPEAT_SECONDS = 1.5
-
-
-def timed(job: Callable[[], Any]) -> tuple[float, Any]:
-    # BLAS threads spin for a moment after a call, which would slow the next contestant.
-    time.sleep(0.3)
-    times: list[float] = []
-    while sum(times) < REPEAT_SECONDS * (3 if len(times) < 3 else 1) and len(times) < 200:
-        # Freeing the last result first lets every contestant reuse memory that is already mapped.
-        result = None
-        start = time.perf_counter()
-        result = job()
-        times.append(time.perf_counter() - start)
-    return min(times), result
-
-
-def problem_for(sample: Sample, lam: float, **options: Any) -> rk.Problem:
-    return rk.Problem(rk.Gaussian(sample.X.shape[1] ** 0.5), sample.X, sample.y, lam, **options)
-
-
-def fit(sample: Sample, lam: float, **options: Any) -> rk.Solution:
-    return rk.solve(problem_for(sample, lam, **options))
-
-
-def table(header: str, rows: Iterator[list[str]]) -> None:
-    print(f"\n| {header} |\n|{'---|' * (header.count('|') + 1)}")
-    for row in rows:
-        print(f"| {' | '.join(row)} |", flush=True)
+DEFAULT_PARTS, OTHER_PARTS = ["solve", "linear", "jobs"], ["path", "features", "large"]
+ABSOLUTE, HINGE, SQUARED = rk.Absolute(), rk.Hinge(), rk.Squared()
+# Rows, features, loss and λ.
+GAUSSIAN_JOBS = (
+    (3000, 5, ABSOLUTE, 1e-3),
+    (3000, 5, HINGE, 1e-5),
+    (3000, 20, SQUARED, 1e-5),
+    (3000, 100, ABSOLUTE, 1e-4),
+    (3000, 384, HINGE, 1e-3),
+    (3000, 384, SQUARED, 1e-3),
+    (3000, 800, ABSOLUTE, 1e-5),
+    (12_000, 7, ABSOLUTE, 1e-5),
+    (12_000, 10, SQUARED, 1e-4),
+    (12_000, 20, HINGE, 1e-5),
+    (12_000, 384, HINGE, 1e-4),
+    (30_000, 50, HINGE, 1e-3),
+    (60_000, 7, ABSOLUTE, 1e-4),
+)
+LINEAR_JOBS = (
+    (30_000, 20, ABSOLUTE, 1e-3),
+    (30_000, 20, HINGE, 1e-5),
+    (100_000, 100, HINGE, 1e-4),
+    (1_000_000, 20, ABSOLUTE, 1e-4),
+)
+RACE_HEADER = "Data | Rows | Features | Loss | λ | Ours | Peer | Theirs | Their excess | Ratio"
 
 
-def race(samples: list[Sample]) -> Iterator[list[str]]:
+def posed(sample: Sample, loss: rk.Loss, lam: float, kernel: rk.Kernel | None = None) -> rk.Problem:
+    """The peer's own problem: only oneDAL's has an intercept. The Gaussian has σ² = d."""
+    _, X, y = sample
+    targets = np.where(y > y.mean(), 1.0, -1.0) if loss == HINGE else y
+    intercept = kernel is None and loss != SQUARED
+    return rk.Problem(kernel or rk.Gaussian(X.shape[1] ** 0.5), X, targets, lam, loss, intercept)
+
+
+def fit(*arguments: Any) -> rk.Solution:
+    return rk.solve(posed(*arguments))
+
+
+def race(
+    jobs: Iterable[tuple[Sample, rk.Loss, float]], cores: int, kernel: rk.Kernel | None = None
+) -> Iterator[list[str]]:
+    import peers
+
     ratios = []
-    for sample in samples:
-        for lam in LAMS:
-            ours, with_intercept = (
-                timed(partial(fit, sample, lam, intercept=b))[0] for b in (False, True)
-            )
-            cells, qualified = [], []
-            for peer in peers.solvers(sample, lam):
-                if peer is None:
-                    cells.append("–")
-                    continue
-                seconds, (coef, intercept) = timed(partial(peer.fit, sample, lam))
-                problem = problem_for(sample, lam, intercept=intercept is not None)
-                verdict = rk.check_solution(problem, coef, intercept or 0.0, rtol=1e-8)
-                cells.append(f"{seconds:.2g} ({verdict.excess.upper / verdict.minimum.lower:.0e})")
-                qualified += [seconds] * (peer.competes and bool(verdict))
-            ratios.append(min(qualified, default=np.nan) / ours)
-            times = [f"{ours:.2g}", f"{with_intercept:.2g}"]
-            yield [
-                f"{sample.name} ({len(sample.y)})",
-                f"{lam:.0e}",
-                *times,
-                *cells,
-                f"{ratios[-1]:.1f}×",
-            ]
-    yield ["geometric mean", *[""] * 7, f"**{statistics.geometric_mean(ratios):.1f}×**"]
+    for sample, loss, lam in jobs:
+        ours, solution = timed(partial(fit, sample, loss, lam, kernel))
+        peer = peers.race(solution.problem, cores)
+        # A peer that misses the gap has no time to compare with.
+        if reached := peer.excess <= peers.GAP:
+            ratios.append(peer.seconds / ours)
+        job = sample.name, f"{len(sample.y):,}", str(len(sample.X.T)), type(loss).__name__
+        theirs = peer.name, f"{peer.seconds:.2g}", f"{peer.excess:.0e}"
+        yield [*job, f"{lam:.0e}", f"{ours:.2g}", *theirs, f"{ratios[-1]:.1f}×" if reached else "–"]
+    yield ["Geometric mean", *[""] * 8, f"**{statistics.geometric_mean(ratios):.1f}×**"]
 
 
-def jobs(red: Sample, white: Sample) -> Iterator[list[str]]:
-    def versus(
-        job: str, peer: str, ours: Callable[[], Any], theirs: Callable[[], Any]
-    ) -> list[str]:
-        our_time, their_time = timed(ours)[0], timed(theirs)[0]
-        return [job, f"{our_time:.2g}", peer, f"{their_time:.2g}", f"{their_time / our_time:,.1f}×"]
-
-    for sample in (red, white, synthetic(2000), synthetic(5000)):
-        n, d = sample.X.shape
-        ridge = partial(
-            KernelRidge(alpha=n * 1e-3, kernel="rbf", gamma=1 / d).fit, sample.X, sample.y
-        )
-        squared = partial(fit, sample, 1e-3, loss=rk.Squared())
-        yield versus(f"Squared loss, {sample.name} ({n})", "`KernelRidge`", squared, ridge)
-
-    kernel = rk.Gaussian(10**0.5)
-    for n in (200, 2000, 4000):
-        X = synthetic(n).X
-        K = kernel(X)
-        barely = K - 1.5 * np.linalg.eigvalsh(K)[0] * np.eye(n)
-        cases = {"proved": K, "refuted, tanh": np.tanh(X @ X.T / 10 + 1), "refuted, barely": barely}
-        for name, matrix in cases.items():
-            ours, theirs = partial(rk.check_psd, matrix), partial(np.linalg.eigvalsh, matrix)
-            assert name.startswith(ours().status)
-            yield versus(f"`check_psd`, {name} ({n})", "`eigvalsh`", ours, theirs)
-
-    factor = np.random.default_rng(0).integers(-1000, 1000, (50, 40))
-    singular = factor @ factor.T
-    yield versus(
-        "Exact `check_psd`, integers of rank 40 (50)",
-        "sympy",
-        partial(rk.check_psd, singular),
-        lambda: sympy.Matrix(singular.tolist()).is_positive_semidefinite,
-    )
-
-    for n, d in ((2000, 10), (5000, 10), (2000, 100)):
-        X = np.random.default_rng(0).normal(size=(n, d))
-        for name, points in {"k(X)": [X], "k(X, Y)": [X, X + 1]}.items():
-            gram, theirs = partial(rk.Gaussian(d**0.5), *points), partial(rbf_kernel, *points)
-            yield versus(f"Gaussian {name}, d = {d} ({n})", "`rbf_kernel`", gram, theirs)
-
-    small = synthetic(30)
-    general = partial(peers.with_cvxpy, small, 1e-3)
-    yield versus(
-        "`solve` (30)", f"cvxpy, {cp.CLARABEL.title()}", partial(fit, small, 1e-3), general
-    )
+def generated(
+    jobs: Iterable[tuple[int, int, rk.Loss, float]],
+) -> Iterator[tuple[Sample, rk.Loss, float]]:
+    return ((synthetic(n, dimension), loss, lam) for n, dimension, loss, lam in jobs)
 
 
-def paths(samples: list[Sample]) -> Iterator[list[str]]:
+def gaussian_jobs(wine_folder: Path | None) -> Iterator[tuple[Sample, rk.Loss, float]]:
+    if wine_folder:
+        yield wines(wine_folder)[1], ABSOLUTE, 1e-4
+    yield survey("fair", "affairs"), HINGE, 1e-4
+    yield survey("randhie", "mdvis"), ABSOLUTE, 1e-3
+    yield from generated(GAUSSIAN_JOBS)
+
+
+def other_jobs() -> Iterator[list[str]]:
+    from sklearn.metrics.pairwise import rbf_kernel
+
+    def versus(job: str, peer: str, *both: Callable[[], Any]) -> list[str]:
+        ours, theirs = (timed(each)[0] for each in both)
+        return [job, f"{ours:.2g}", peer, f"{theirs:.2g}", f"{theirs / ours:.1f}×"]
+
+    X = synthetic(2000).X
+    K = rk.Gaussian(10**0.5)(X)
+    barely = K - 1.5 * np.linalg.eigvalsh(K)[0] * np.eye(len(K))
+    cases = {"proved": K, "refuted, tanh": np.tanh(X @ X.T / 10 + 1), "refuted, barely": barely}
+    for name, matrix in cases.items():
+        ours, theirs = partial(rk.check_psd, matrix), partial(np.linalg.eigvalsh, matrix)
+        assert name.startswith(ours().status)
+        yield versus(f"`check_psd`, {name}, 2,000 rows", "`eigvalsh`", ours, theirs)
+
+    for d in (10, 100, 800):
+        points = np.split(synthetic(6000, d).X, 2)
+        ours, theirs = partial(rk.Gaussian(d**0.5), *points), partial(rbf_kernel, *points)
+        yield versus(f"Gaussian k(X, Y), 3,000 rows, {d} features", "`rbf_kernel`", ours, theirs)
+
+    sample = replicated(20_000, 25)
+    slowest = max(timed(partial(fit, sample, kind(), 1e-4))[0] for kind in LOSSES)
+    yield ["`solve`, 20,000 rows at 25 points, the slowest loss", f"{slowest:.2g}", "", "", ""]
+
+
+def paths() -> Iterator[list[str]]:
     lams = np.logspace(-1, -5, 25)
 
-    def chained(problem: rk.Problem) -> None:
-        solution = None
-        for lam in lams:
-            solution = rk.solve(problem.with_lam(lam), warm_start=solution)
+    def separate(problem: rk.Problem) -> list[rk.Solution]:
+        return [rk.solve(problem.with_lam(lam)) for lam in lams]
 
-    for sample in samples:
-        problem = problem_for(sample, 1.0, intercept=True)
-        ways: list[Callable[[rk.Problem], Any]] = [
-            lambda problem: [rk.solve(problem.with_lam(lam)) for lam in lams],
-            chained,
-            lambda problem: list(rk.solve_path(problem, lams)),
-        ]
-        yield [sample.name, *(f"{timed(partial(way, problem))[0]:.2g}" for way in ways)]
+    def along(problem: rk.Problem) -> list[rk.Solution]:
+        return list(rk.solve_path(problem, lams))
+
+    for n in (1000, 3000):
+        problem = posed(synthetic(n), ABSOLUTE, 1.0)
+        yield [f"{n:,}", *(f"{timed(partial(way, problem))[0]:.2g}" for way in (separate, along))]
 
 
-def at_size(n: int, loss: rk.Loss) -> list[str]:
-    """Runs in a process of its own, so that the peak memory is this job's."""
-    sample, start = synthetic(n), time.perf_counter()
-    solution = fit(sample, 1e-4, loss=loss)
-    middle = time.perf_counter()
-    solution.band(sample.X[:1000])
-    peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 2**20
-    return [f"{middle - start:.2g}", f"{time.perf_counter() - middle:.2g}", f"{peak:.2f}"]
+def large() -> Iterator[list[str]]:
+    sample, start = synthetic(250_000), time.perf_counter()
+    fit(sample, ABSOLUTE, 1e-4)
+    peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * 1024 / 1e9
+    yield [f"{len(sample.y):,}", f"{time.perf_counter() - start:.0f}", f"{peak:.2f}"]
 
 
-def growth() -> Iterator[list[str]]:
-    with ProcessPoolExecutor(1, get_context("spawn"), max_tasks_per_child=1) as pool:
-        for n in (500, 2000, 5000, 10_000, 20_000, 50_000):
-            runs = [
-                pool.submit(at_size, n, loss).result() for loss in (rk.Absolute(), rk.Squared())
-            ]
-            yield [f"{n:,}", *runs[0], runs[1][0], runs[1][2]]
+def run(parts: list[str], cores: int, wine_folder: Path | None) -> None:
+    print(f"\nSeconds on {cores} core{'s' if cores > 1 else ''}:")
+    # First, so that the peak memory is its own.
+    if "large" in parts:
+        table("Rows | `solve` | Peak GB", large())
+    if "solve" in parts:
+        table(RACE_HEADER, race(gaussian_jobs(wine_folder), cores))
+    if "linear" in parts:
+        table(RACE_HEADER, race(generated(LINEAR_JOBS), cores, rk.Linear()))
+    if "jobs" in parts:
+        table("Job | Ours | Peer | Theirs | Ratio", other_jobs())
+    if "path" in parts:
+        table("Rows | 25 solves | `solve_path`", paths())
+    if "features" in parts and wine_folder:
+        from features import features
+
+        each = features(wine_folder)
+        table("Job | Seconds", ([name, f"{timed(job)[0]:.2g}"] for name, job in each))
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("wine_folder", type=Path)
-    parser.add_argument(
-        "parts", nargs="*", help="solve, jobs, path, scale or features; default: all"
-    )
+    parser.add_argument("parts", nargs="*", default=DEFAULT_PARTS)
+    parser.add_argument("--cores", type=int, nargs="+", default=[1, 2])
+    parser.add_argument("--wines", type=Path)
+    parser.add_argument("--pinned", type=int, help=argparse.SUPPRESS)
     arguments = parser.parse_args()
-    parts, both = (
-        arguments.parts or ["solve", "jobs", "path", "scale", "features"],
-        wines(arguments.wine_folder),
-    )
-    if "scale" in parts:
-        table("n | `solve` | `band` at 1,000 points | GB | `solve`, squared | GB", growth())
-    if "solve" in parts:
-        header = (
-            "Data (rows) | λ | Ours | With intercept | PIQP | `SVR`, tight | `SVR`, default | cvxpy"
-        )
-        for samples in (both, other_sets()):
-            table(f"{header} | Ratio", race(samples))
-    if "jobs" in parts:
-        table("Job (rows) | Ours | Peer | Theirs | Ratio", jobs(*both))
-    if "path" in parts:
-        table("Data | Separate | `warm_start` | `solve_path`", paths([*both, synthetic(3000)]))
-    if "features" in parts:
-        each = features(arguments.wine_folder)
-        table("Job | Seconds", ([name, f"{timed(job)[0]:.2g}"] for name, job in each))
+    if unknown := set(arguments.parts) - {*DEFAULT_PARTS, *OTHER_PARTS}:
+        parser.error(f"there is no part called {unknown.pop()}")
+    if "features" in arguments.parts and not arguments.wines:
+        parser.error("features needs --wines")
+    if arguments.pinned:
+        run(arguments.parts, arguments.pinned, arguments.wines)
+        return
+    for cores in arguments.cores:
+        run_on_cores(cores, [*sys.argv, "--pinned", str(cores)])
 
 
 if __name__ == "__main__":

@@ -6,8 +6,10 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 from flint import fmpq
 
-from rkhs_ref.core.arithmetic.arrays import ExactArray, FloatArray, blocks
+from rkhs_ref.core.arithmetic.arrays import ExactArray, FloatArray, IndexArray, blocks
 from rkhs_ref.core.arithmetic.exact import nearest_floats, objects, rationals
+from rkhs_ref.core.arithmetic.reals import R
+from rkhs_ref.core.arithmetic.rounding import split
 
 # Every float is a whole multiple of 2 to this power.
 _LEAST_EXPONENT = -1074
@@ -40,6 +42,16 @@ def float_terms(values: ExactArray) -> list[FloatArray] | None:
         rest = rest - rationals(nearest)
         rows, rest = rows[left := rest != 0], rest[left]
     return terms
+
+
+def merged(reals: type[R], coef: ExactArray, group: IndexArray) -> R:
+    """The sum of the coefficients in each group. Those of replicates may cancel heavily."""
+    if coef.dtype != object and group.max() + 1 < len(group):
+        # The high parts are integers on one grid, and total less than 2⁵³, so they add exactly.
+        high, low = split(coef, 52 - len(coef).bit_length())
+        if np.isfinite(sums := np.bincount(group, high)).all():
+            return reals.of(sums.astype(np.float64)) + reals.of(low).group_sums(group)
+    return reals.of(coef).group_sums(group)
 
 
 def exact_combination(terms: Sequence[FloatArray], X: FloatArray) -> ExactArray:

@@ -133,7 +133,7 @@ def _gap_terms(
     diagonal = reals.concatenate(
         [problem.kernel.evaluate(Pairs(reals, problem.X[rows])) for rows in stripes]
     )
-    if (diagonal.interval().upper < 0).any():
+    if (below_zero := diagonal.minimum(0.0).sum().bounds()) and below_zero.upper < 0:
         raise not_a_kernel("k(x, x) is negative at a row of X")
     drift = d.sum() * (d * diagonal).sum() / problem.lam
     return anchor.sum(), (p * form.shortfall(u, residuals)).sum(), drift

@@ -3,6 +3,7 @@
 import numpy as np
 
 from rkhs_ref.core.arithmetic.arrays import FloatArray
+from rkhs_ref.core.arithmetic.exact_products import merged
 from rkhs_ref.core.arithmetic.ladder import QUICK
 from rkhs_ref.core.arithmetic.quick import Quick
 from rkhs_ref.core.arithmetic.shared_bound import SharedBound
@@ -39,7 +40,7 @@ class HeldGram:
 
     def times(self, coef: FloatArray) -> Quick:
         """Σⱼ coef[j]·k(X[j], X[i]) for each i, as a quick pass would give it."""
-        a, totals = Quick.of(coef).group_sums(self.index), []
+        a, totals = merged(Quick, coef, self.index), []
         for i, rows in enumerate(self._stripes):
             first, *rest = (
                 Quick.sharing(self.matrix[rows, columns], self._bounds[i, j]).matvec(a[columns])

@@ -8,6 +8,7 @@ from typing import Any, Generic, TypeAlias
 import numpy as np
 
 from rkhs_ref.core.arithmetic.arrays import ExactArray, FloatArray, IndexArray
+from rkhs_ref.core.arithmetic.exact_products import merged
 from rkhs_ref.core.arithmetic.reals import R
 from rkhs_ref.core.kernels.base import Kernel
 from rkhs_ref.core.kernels.monomials import cheaper_in_monomials
@@ -74,8 +75,8 @@ class Pass(Generic[R]):
         """What these stripes of rows add to the values, by stripe."""
         totals: dict[int, R] = {}
         with np.errstate(all="ignore"), self.arithmetic() as reals:
-            merged = reals.of(self.coef).group_sums(self.group)
-            weights = [merged[columns] for columns in self.tiling.columns]
+            coef = merged(reals, self.coef, self.group)
+            weights = [coef[columns] for columns in self.tiling.columns]
             for i, j, pairs in self.tiling.tiles(stripes):
                 tile = self.kernel.evaluate(pairs)
                 _add(totals, i, tile.matvec(weights[j]))

@@ -10,6 +10,8 @@ import numpy as np
 from scipy.linalg import blas
 
 from rkhs_ref.core.arithmetic.arrays import FloatArray, IndexArray, blocks, submatrix
+from rkhs_ref.core.arithmetic.exact_products import merged
+from rkhs_ref.core.arithmetic.floats import Floats
 from rkhs_ref.core.kernels.base import Kernel
 from rkhs_ref.runtime.values import float_values
 
@@ -51,7 +53,8 @@ class Gram(ABC):
         """The same matrix, stored."""
 
     def _by_point(self, vector: FloatArray, points: int) -> FloatArray:
-        return np.asarray(np.bincount(self.index, vector, points), dtype=np.float64)
+        sums = merged(Floats, vector, self.index).values
+        return sums if len(sums) == points else np.pad(sums, (0, points - len(sums)))
 
     def _renumbered(self, rows: IndexArray) -> tuple[IndexArray, IndexArray]:
         """The points of these rows, and each row's place among them."""
@@ -66,13 +69,13 @@ class DenseGram(Gram):
 
     def times(self, vector: FloatArray) -> FloatArray:
         n = len(self.matrix)
-        merged = self._by_point(vector, n)
-        used = np.flatnonzero(merged)
+        coef = self._by_point(vector, n)
+        used = np.flatnonzero(coef)
         if 4 * len(used) > n or n * n < _BUFFER:
-            return blas.dsymv(1.0, self.matrix.T, merged)[self.index]
+            return blas.dsymv(1.0, self.matrix.T, coef)[self.index]
         product = np.zeros(n)
         for part in blocks(len(used), max(1, _BUFFER // n)):
-            product += merged[used[part]] @ self.matrix.take(used[part], 0)
+            product += coef[used[part]] @ self.matrix.take(used[part], 0)
         return product[self.index]
 
     def block(self, rows: IndexArray, columns: IndexArray, dtype: type = np.float64) -> FloatArray:
@@ -101,8 +104,8 @@ class StreamedGram(Gram):
     shared: Callable[[], DenseGram | None] | None = None
 
     def times(self, vector: FloatArray) -> FloatArray:
-        merged = self._by_point(vector, len(self.X))
-        return float_values(self.kernel, self.X, merged, self.X, self.executor)[self.index]
+        coef = self._by_point(vector, len(self.X))
+        return float_values(self.kernel, self.X, coef, self.X, self.executor)[self.index]
 
     def block(self, rows: IndexArray, columns: IndexArray, dtype: type = np.float64) -> FloatArray:
         if not (len(rows) and len(columns)):
