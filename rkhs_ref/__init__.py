@@ -2,14 +2,16 @@
 
 from rkhs_ref import conventions, kernels, losses, ordinal
 from rkhs_ref.conventions import check_sklearn
+from rkhs_ref.conventions.formulas import named_formula
 from rkhs_ref.core.arithmetic.interval import Interval
 from rkhs_ref.core.errors import InputError
 from rkhs_ref.core.kernels.base import Kernel
 from rkhs_ref.core.kernels.coordinatewise import ChiSquared, Periodic
 from rkhs_ref.core.kernels.dot_product import Cosine, Linear, Polynomial
 from rkhs_ref.core.kernels.elementary import Brownian, Constant, White
+from rkhs_ref.core.kernels.formula import Formula
 from rkhs_ref.core.kernels.radial import Gaussian, Laplacian, Matern, RationalQuadratic, Wendland
-from rkhs_ref.core.kernels.transforms import Normalized, Rescaled
+from rkhs_ref.core.kernels.transforms import Normalized, OnColumns, Rescaled
 from rkhs_ref.core.losses import Absolute, EpsilonInsensitive, Hinge, Huber, Loss, Pinball, Squared
 from rkhs_ref.core.problem import Problem
 from rkhs_ref.formats.certificate import load_certificate
@@ -17,6 +19,7 @@ from rkhs_ref.oracle.certificates import save_certificate, verify
 from rkhs_ref.oracle.cross_validation import cross_validate
 from rkhs_ref.oracle.function import Function
 from rkhs_ref.oracle.judge import check_solution
+from rkhs_ref.oracle.kernel_proof import prove_kernel
 from rkhs_ref.oracle.mmd import mmd
 from rkhs_ref.oracle.posterior import LooseBoundsError, Posterior, posterior
 from rkhs_ref.oracle.precomputed import Precomputed
@@ -45,6 +48,7 @@ __all__ = [
     "Cosine",
     "EpsilonInsensitive",
     "ExecutorError",
+    "Formula",
     "Function",
     "Gaussian",
     "Hinge",
@@ -59,6 +63,7 @@ __all__ = [
     "Matern",
     "Normalized",
     "NotConvergedError",
+    "OnColumns",
     "Periodic",
     "Pinball",
     "Polynomial",
@@ -90,8 +95,10 @@ __all__ = [
     "load_certificate",
     "losses",
     "mmd",
+    "named_formula",
     "ordinal",
     "posterior",
+    "prove_kernel",
     "save_certificate",
     "solve",
     "solve_path",

@@ -3,6 +3,7 @@
 Importing this does not import scikit-learn.
 """
 
+from rkhs_ref.conventions.formulas import FORMULAS
 from rkhs_ref.conventions.parameters import (
     C_from_lam,
     alpha_from_lam,
@@ -18,6 +19,7 @@ from rkhs_ref.conventions.sklearn_models import Fit, fits_from_sklearn
 from rkhs_ref.conventions.sklearn_verdicts import check_sklearn, problem_from_sklearn
 
 __all__ = [
+    "FORMULAS",
     "C_from_lam",
     "Fit",
     "alpha_from_lam",

@@ -43,7 +43,7 @@ class Observations(inputs.ReadOnlyArrays):
     @cached_property
     def kernel_is_psd(self) -> bool:
         """Whether that is proved. Only a kernel with nothing to qualify counts."""
-        return not any(self.kernel.caveats())
+        return not any(self.kernel.caveats(self.X.shape[1]))
 
     def features(self, Z: FloatArray) -> FloatArray:
         """The trend's functions at each row of Z: none, or 1, or 1 and the coordinates."""

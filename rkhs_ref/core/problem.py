@@ -137,7 +137,7 @@ class Problem(inputs.ReadOnlyArrays):
 
     def qualified(self, claim: str) -> str:
         """A claim about this problem, with whatever its kernel obliges it to add."""
-        return "; ".join([claim, *dict.fromkeys(self.kernel.caveats())])
+        return "; ".join([claim, *dict.fromkeys(self.kernel.caveats(self.X.shape[1]))])
 
     def __str__(self) -> str:
         n, d = self.X.shape

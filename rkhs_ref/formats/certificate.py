@@ -69,7 +69,8 @@ class Certificate:
 def write_certificate(stored: Certificate, path: FilePath) -> None:
     (lower, upper), columns = stored.objective, stored.columns
     # The lowest version that holds the fit, which the most readers can open.
-    version = 2 if stored.corrections or (columns and (columns.factors or columns.levels)) else 1
+    coded = columns and (columns.factors or columns.levels)
+    version = 2 if stored.corrections or coded or _is_new(stored.problem.kernel) else 1
     values = (
         FORMAT,
         version,
@@ -127,6 +128,11 @@ def _bound(name: str, value: Any) -> float:
     return (
         float(value) if isinstance(value, float) and math.isinf(value) else inputs.real(name, value)
     )
+
+
+def _is_new(kernel: Kernel) -> bool:
+    """Whether it uses a kind of kernel that version 1 lacks."""
+    return kernel.saved_name in ("Formula", "OnColumns") or any(map(_is_new, kernel.parts))
 
 
 def _encoded_columns(columns: Columns, version: int) -> dict[str, object]:

@@ -10,6 +10,7 @@ import numpy as np
 from rkhs_ref.core.errors import InputError
 from rkhs_ref.core.inputs import shown
 from rkhs_ref.core.kernels.base import Kernel
+from rkhs_ref.core.kernels.formula import Formula
 from rkhs_ref.core.parameters import Parametrised
 from rkhs_ref.core.problem import Problem
 
@@ -65,6 +66,8 @@ def decode(name: str, value: Any, kernels: Sequence[Kernel] = ()) -> Any:
             kinds = ", ".join(Parametrised.named)
             raise InputError(f"{name}.type is {shown(kind)}, but must be one of {kinds}")
         given = {key: value[key] for key in value if key != "type"}
+        if Parametrised.named[kind] is Formula:
+            return _formula(name, given)
         keys = [each.name for each in Parametrised.named[kind].declared_parameters()]
         return Parametrised.named[kind].from_parameters(_decoded(name, given, keys, kernels))
     if value is None or isinstance(value, int):
@@ -110,6 +113,16 @@ def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
             raise InputError(f"the key {shown(key)} appears twice in one object")
         unique[key] = value
     return unique
+
+
+def _formula(name: str, given: dict[str, Any]) -> Formula:
+    """Its text, and a domain's name, are the only text in a kernel."""
+    members(name, given, {"text", "dims", "domain", *given})
+    texts = {key: given[key] for key in ("text", "domain") if isinstance(given[key], str)}
+    numbers = {
+        key: decode(f"{name}.{key}", item) for key, item in given.items() if key not in texts
+    }
+    return Formula.from_parameters(texts | numbers)
 
 
 def _own_kernel(name: str, value: Any, kernels: Sequence[Kernel]) -> Kernel:

@@ -50,5 +50,5 @@ def mmd(
         # The value may be exactly 0, so one precision of Arb's is the last that is tried.
         if upper - lower <= _RTOL * max(lower, -upper) or (basis.bits and found.known()):
             break
-    is_squared_norm = not unbiased and not any(kernel.caveats())
+    is_squared_norm = not unbiased and not any(kernel.caveats(first.shape[1]))
     return Interval(max(lower, 0.0) if is_squared_norm else lower, upper)

@@ -72,8 +72,8 @@ class Precomputed(Kernel, inputs.ReadOnlyArrays, name="Precomputed", psd="proved
         valid = (np.floor(X) == X) & (X >= 0) & (len(self.matrix) > X)
         inputs.require(name, X, valid, f"must be a row number from 0 to {len(self.matrix) - 1}")
 
-    def caveats(self) -> Iterator[str]:
-        yield from super().caveats()
+    def caveats(self, dimension: int | None = None) -> Iterator[str]:
+        yield from super().caveats(dimension)
         if self.shift:
             yield f"the Gram matrix is (K + Kᵀ)/2 + {self.shift!r}·diag(K), which is proved PSD"
 

@@ -72,7 +72,7 @@ def test_the_command_fits_each_family(options, printed, tmp_path, capsys):
     assert printed in capsys.readouterr().out
 
 
-@pytest.mark.parametrize(("make", "name"), [(Cauchy, "Cauchy"), (Bridge, "Bridge")])
+@pytest.mark.parametrize(("make", "name"), [(Bridge, "Bridge")])
 def test_claims_about_an_own_kernel_state_the_assumption(make, name, tmp_path):
     own, path = make(2.0), tmp_path / "fit.json"
     problem = rk.Problem(rk.Rescaled(own, 3.0) ** 2 + rk.White(), X, y)

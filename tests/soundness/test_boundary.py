@@ -229,6 +229,9 @@ def test_being_proved_psd_is_not_inherited_or_inferred():
     class Changed(rk.Gaussian):
         __module__ = rk.Gaussian.__module__
 
+        def formula(self, pairs):
+            return 2.0 - super().formula(pairs)
+
     assert "assumed" in rk.Problem(Changed() + rk.Linear(), [0], [0]).qualified("")
     assert encode(Changed())["type"] == "Own"
 

@@ -16,6 +16,7 @@ from rkhs_ref.core.arithmetic.interval import Interval
 from rkhs_ref.core.arithmetic.ladder import Basis, FirstBasis, enclose
 from rkhs_ref.core.arithmetic.reals import Enclosure, R
 from rkhs_ref.core.errors import InputError
+from rkhs_ref.core.formulas.provable import traces_to_kernel
 from rkhs_ref.core.kernels.pairs import Pairs
 from rkhs_ref.core.kernels.rounded import rounded_matrix, rounded_values
 from rkhs_ref.core.parameters import Parametrised, parameter
@@ -57,12 +58,16 @@ class Kernel(Parametrised, ABC):
         for part in self.parts:
             part.check_domain(name, X)
 
-    def caveats(self) -> Iterator[str]:
-        """What every claim that involves this kernel must also say."""
-        if self.psd == "assumed":
+    def caveats(self, dimension: int | None = None) -> Iterator[str]:
+        """What every claim about points of this dimension, or of any, must also say."""
+        if self.psd == "proved":
+            for part in self.parts:
+                yield from part.caveats(dimension)
+        elif not traces_to_kernel(self.formula, dimension):
             yield f"that {type(self).__name__} is positive semi-definite is assumed"
-        for part in self.parts:
-            yield from part.caveats()
+            # Its formula may give its parts other points than its own.
+            for part in self.parts:
+                yield from part.caveats()
 
     def points(self, name: str, value: object, dimension: int | None = None) -> FloatArray:
         """The argument called `name` as validated points of this kernel's domain."""

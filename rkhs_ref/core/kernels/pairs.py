@@ -85,6 +85,12 @@ class Pairs(Generic[R]):
         turns = self.reals.of(np.rint((nearest_floats(x) - nearest_floats(y)) / unit) / 2) * unit
         return ((self.reals.of(x) - turns) - (self.reals.of(y) + turns)) / unit
 
+    def matern(self, nu: float, scale: float) -> R:
+        """The Matérn function of order ν, at ‖x − y‖/scale."""
+        # At a small ν the function is too steep at 0 for any error in s, so equality decides.
+        s, same = self.squared_distance(scale), self.equal()
+        return (s + same).matern(nu) * (1.0 - same) + same
+
     def total(self, term: Callable[[int], R]) -> R:
         """The sum of term(i) over the coordinates i."""
         return reduce(operator.add, map(term, range(self.dimension)))
@@ -102,6 +108,12 @@ class Pairs(Generic[R]):
     def divided_by(self, scales: tuple[float, ...]) -> Self:
         """The pairs with each coordinate divided by its scale, or all by a single one."""
         return replace(self, scales=self._times(scales))
+
+    def on_columns(self, chosen: tuple[int, ...]) -> Self:
+        """The pairs with these coordinates alone."""
+        X, Y = self.X[:, chosen], None if self.Y is None else self.Y[:, chosen]
+        scales = tuple(map(self._scale, chosen)) if self._rescaled else self.scales
+        return replace(self, X=X, Y=Y, scales=scales, centred=None)
 
     def columns(self, index: int) -> tuple[FloatArray, FloatArray]:
         """xᵢ and yᵢ as floats that broadcast against each other, for looking values up."""

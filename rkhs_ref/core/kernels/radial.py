@@ -63,18 +63,16 @@ class Matern(Kernel, name="Matern", psd="proved"):
         return self.nu in (0.5, 1.5, 2.5, math.inf)
 
     def formula(self, pairs: Pairs[R]) -> R:
+        if not self.is_elementary:
+            return pairs.matern(self.nu, self.length_scale)
         s = pairs.squared_distance(self.length_scale)
         if self.nu == math.inf:
             return (s * -0.5).exp()
-        if self.is_elementary:
-            z = (s * (2 * self.nu)).sqrt()
-            decay = (-z).exp()
-            if self.nu == 0.5:
-                return decay
-            return decay * (1.0 + z if self.nu == 1.5 else 1.0 + z + z * z / 3.0)
-        # At a small ν the function is too steep at 0 for any error in s, so equality decides.
-        same = pairs.equal()
-        return (s + same).matern(self.nu) * (1.0 - same) + same
+        z = (s * (2 * self.nu)).sqrt()
+        decay = (-z).exp()
+        if self.nu == 0.5:
+            return decay
+        return decay * (1.0 + z if self.nu == 1.5 else 1.0 + z + z * z / 3.0)
 
 
 @dataclass(frozen=True)

@@ -1,5 +1,6 @@
 """Kernels made from another by scaling its inputs or its values."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
@@ -21,6 +22,49 @@ def _scales_check(_: str, value: object) -> tuple[float, ...]:
         raise InputError(f"scales has shape {array.shape}, but must list one number a feature")
     inputs.require("scales", array, array > 0, "must be positive")
     return tuple(array.ravel().tolist())
+
+
+def _columns_check(_: str, value: object) -> tuple[int, ...]:
+    array = inputs.float_array("columns", value)
+    if array.ndim > 1 or array.size == 0:
+        raise InputError(f"columns has shape {array.shape}, but must list at least one column")
+    inputs.require(
+        "columns", array, (array >= 0) & (array % 1 == 0), "must be a column's number, from 0"
+    )
+    return tuple(map(int, array.ravel()))
+
+
+def _is_built_in(kernel: Kernel) -> bool:
+    return kernel.psd == "proved" and all(map(_is_built_in, kernel.parts))
+
+
+@dataclass(frozen=True, init=False)
+class OnColumns(Kernel, name="OnColumns", psd="proved"):
+    """k applied to the chosen columns alone, which are numbered from 0.
+
+    Other libraries call these the active dimensions. Sums and products of such kernels give
+    additive and separable models.
+    """
+
+    kernel: Kernel = parameter("kernel", part_check)
+    columns: tuple[int, ...] = parameter("columns", _columns_check)
+
+    def __init__(self, kernel: Kernel, columns: ArrayLike) -> None:
+        vars(self).update(kernel=kernel, columns=columns)
+        self.__post_init__()
+
+    def formula(self, pairs: Pairs[R]) -> R:
+        return self.kernel.formula(pairs.on_columns(self.columns))
+
+    def check_domain(self, name: str, X: FloatArray) -> None:
+        if max(self.columns) >= X.shape[1]:
+            raise InputError(
+                f"{name} has shape {X.shape}, but must have column {max(self.columns)}"
+            )
+        self.kernel.check_domain(f"{name}[:, {list(self.columns)}]", X[:, self.columns])
+
+    def caveats(self, dimension: int | None = None) -> Iterator[str]:
+        return super().caveats(len(self.columns) if self.psd == "proved" else dimension)
 
 
 @dataclass(frozen=True, init=False)
@@ -47,7 +91,7 @@ class Rescaled(Kernel, name="Rescaled", psd="proved"):
                 "each of the kernel's scales"
             )
         # Scaling maps the domain of each built-in formula onto itself, so those see exact points.
-        if any(self.kernel.caveats()):
+        if not _is_built_in(self.kernel):
             with np.errstate(all="ignore"):
                 name, X = f"({name}/scales)", X / self.scales
         self.kernel.check_domain(name, X)
