@@ -31,6 +31,7 @@ from rkhs_ref.runtime.jobs import ExecutorError
 from rkhs_ref.testing import (
     PosteriorProblem,
     Report,
+    check_family,
     check_inner_product,
     check_kernel,
     check_mmd,
@@ -80,6 +81,7 @@ __all__ = [
     "Wendland",
     "White",
     "__version__",
+    "check_family",
     "check_inner_product",
     "check_kernel",
     "check_mmd",

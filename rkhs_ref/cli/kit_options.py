@@ -1,4 +1,4 @@
-"""What `check-kernel` and `check-solver` share: the implementation, and the report's outcome."""
+"""What the commands of the kit share: the implementation, and the report's outcome."""
 
 import argparse
 import os
@@ -14,6 +14,7 @@ from rkhs_ref.cli.outcome import Outcome
 from rkhs_ref.core.errors import InputError
 from rkhs_ref.testing import Report
 from rkhs_ref.testing.engine.calling import CallError, attempt
+from rkhs_ref.testing.engine.process import require_posix
 from rkhs_ref.testing.program import DEFAULT_TIMEOUT, Program
 
 
@@ -82,6 +83,7 @@ def running(arguments: argparse.Namespace) -> Iterator[Implementation]:
             stack.callback(sys.path.remove, folder)
             yield Implementation(None, ["import pkgutil"])
             return
+        require_posix()
         # The program has a session of its own, so these signals reach it only through us.
         for number in (signal.SIGTERM, signal.SIGHUP):
             stack.callback(signal.signal, number, signal.signal(number, signal.default_int_handler))

@@ -1,6 +1,7 @@
 """The kit for testing other implementations."""
 
 from rkhs_ref.testing.engine.report import Failure, Report
+from rkhs_ref.testing.families.check import check_family
 from rkhs_ref.testing.kernels.check import check_kernel
 from rkhs_ref.testing.mmd.check import check_mmd
 from rkhs_ref.testing.posteriors.check import check_posterior
@@ -15,6 +16,7 @@ __all__ = [
     "PosteriorProblem",
     "Program",
     "Report",
+    "check_family",
     "check_inner_product",
     "check_kernel",
     "check_mmd",

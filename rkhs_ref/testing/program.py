@@ -1,6 +1,6 @@
 """An outside program as the functions that the checks take."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from functools import partial
 from typing import Any, Self, TypeVar
 
@@ -8,6 +8,7 @@ import numpy as np
 
 from rkhs_ref.core import inputs
 from rkhs_ref.core.arithmetic.arrays import FloatArray
+from rkhs_ref.core.errors import InputError
 from rkhs_ref.core.kernels.base import Kernel
 from rkhs_ref.core.problem import Problem
 from rkhs_ref.testing.engine.calling import ProgramError
@@ -31,16 +32,44 @@ class Program:
 
     def __init__(self, command: str | Sequence[str], timeout: float = DEFAULT_TIMEOUT) -> None:
         self.arguments, self._requests = arguments_of(command), 0
+        # A kernel with several outputs may print that many times more along each side.
+        self.outputs = 1
         self._process = LineProcess(self.arguments, inputs.positive("timeout", timeout))
 
-    def kernel(self, X: FloatArray, Y: FloatArray) -> FloatArray:
-        return self.ask("kernel", {"X": X, "Y": Y}, len(X) * len(Y), _values)
+    def kernel(self, X: FloatArray, Y: FloatArray, /, **values: object) -> FloatArray:
+        return self._array("kernel", {"X": X, "Y": Y}, values, len(X) * len(Y))
 
-    def gram(self, X: FloatArray) -> FloatArray:
-        return self.ask("gram", {"X": X}, len(X) ** 2, _values)
+    def gram(self, X: FloatArray, /, **values: object) -> FloatArray:
+        return self._array("gram", {"X": X}, values, len(X) ** 2)
 
-    def diag(self, X: FloatArray) -> FloatArray:
-        return self.ask("diag", {"X": X}, len(X), _values)
+    def diag(self, X: FloatArray, /, **values: object) -> FloatArray:
+        return self._array("diag", {"X": X}, values, len(X))
+
+    def grad(self, X: FloatArray, Y: FloatArray, /, **values: object) -> FloatArray:
+        return self._array("grad", {"X": X, "Y": Y}, values, X.size * len(Y))
+
+    def mixed(self, X: FloatArray, Y: FloatArray, /, **values: object) -> FloatArray:
+        return self._array("mixed", {"X": X, "Y": Y}, values, X.size * Y.size)
+
+    def spectral_density(self, W: FloatArray, /, **values: object) -> FloatArray:
+        return self._array("spectral_density", {"W": W}, values, len(W))
+
+    def make(self, /, **values: object) -> Callable[[FloatArray, FloatArray], FloatArray]:
+        return partial(self.kernel, **values)
+
+    def parameter_grad(
+        self, X: FloatArray, Y: FloatArray, /, **values: object
+    ) -> dict[str, FloatArray]:
+        fields = {"parameters": values, "X": X, "Y": Y}
+        return self.ask("parameter_grad", fields, X.size * len(Y) * len(values), _by_parameter)
+
+    def batch(self, X: FloatArray, Y: FloatArray, /, **arrays: FloatArray) -> FloatArray:
+        return self._array(
+            "batch", {"X": X, "Y": Y}, arrays, max(map(len, arrays.values())) * len(X) * len(Y)
+        )
+
+    def batch_diag(self, X: FloatArray, /, **arrays: FloatArray) -> FloatArray:
+        return self._array("batch_diag", {"X": X}, arrays, max(map(len, arrays.values())) * len(X))
 
     def fit(self, problem: Problem) -> Any:
         Z = query_points(problem)
@@ -78,9 +107,7 @@ class Program:
             if "log_likelihood" in found:
                 found["log_likelihood"] = numbers(answer, "log_likelihood")
             if "gradient" in found:
-                if not isinstance(gradient := answer["gradient"], dict):
-                    raise ProgramError('its "gradient" must be an object, with a key a parameter')
-                found["gradient"] = {name: numbers(gradient, name) for name in gradient}
+                found["gradient"] = _by_parameter(answer)
             return found
 
         return request(KEYS, problem.X[:1], 1, offered)
@@ -112,7 +139,7 @@ class Program:
             return read(read_answer(data, self._requests))
         except ProgramError as error:
             shapes = [
-                f"{name} of shape {np.shape(fields[name])}" for name in "XY" if name in fields
+                f"{name} of shape {np.shape(fields[name])}" for name in "XYW" if name in fields
             ]
             shown = request[:_SHOWN_REQUEST].decode() + ("…" if request[_SHOWN_REQUEST:] else "")
             lines = [
@@ -124,6 +151,18 @@ class Program:
             self.close()
             raise ProgramError("\n  ".join(lines)) from None
 
+    def _array(
+        self, operation: str, points: dict[str, FloatArray], values: Mapping[str, object], size: int
+    ) -> FloatArray:
+        if any(np.ndim(table) != 2 for table in points.values()):
+            raise InputError("a program takes matrices, with one point a row")
+        fields = {"parameters": values, **points} if values else points
+        return self.ask(
+            operation, fields, size * self.outputs**2, partial(numbers, key="K", axes=4)
+        )
 
-def _values(answer: dict[str, Any]) -> FloatArray:
-    return numbers(answer, "K")
+
+def _by_parameter(answer: dict[str, Any]) -> dict[str, FloatArray]:
+    if not isinstance(gradient := answer.get("gradient"), dict):
+        raise ProgramError('its "gradient" must be an object, with a key a parameter')
+    return {name: numbers(gradient, name, axes=3) for name in gradient}

@@ -28,10 +28,10 @@ class Check:
         import pytest
 
         report = self.report()
-        if self.id in report.skipped:
-            pytest.skip(report.skipped[self.id])
         if self.id in report.failed:
             raise AssertionError(str(report.failed[self.id]))
+        if self.id not in report.passed:
+            pytest.skip(report.skipped.get(self.id, "the kernel has nothing for this check"))
 
 
 def parametrize_with_checks(

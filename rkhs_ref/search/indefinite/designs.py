@@ -1,14 +1,13 @@
 """Sets of points with a spacing of about 1. Random points alone miss most indefinite formulas."""
 
 from collections.abc import Iterator
-from itertools import product
 
 import numpy as np
 
 from rkhs_ref.core.arithmetic.arrays import FloatArray
 
 # Lattices span at most this many axes, and stars this many.
-_LATTICE_AXES = 5
+LATTICE_AXES = 5
 _STAR_AXES = 24
 
 
@@ -24,8 +23,8 @@ def whole(rng: np.random.Generator, count: int, dimension: int, most: int = 2) -
 
 
 def lattice(side: int, dimension: int) -> FloatArray:
-    axes = min(dimension, _LATTICE_AXES)
-    points = np.array(list(product(range(side), repeat=axes))) - (side - 1) // 2
+    axes = min(dimension, LATTICE_AXES)
+    points = np.indices((side,) * axes).reshape(axes, -1).T - (side - 1) // 2
     return np.pad(points.astype(np.float64), [(0, 0), (0, dimension - axes)])
 
 
@@ -49,11 +48,15 @@ def medium_designs(rng: np.random.Generator, dimension: int) -> Iterator[FloatAr
     yield line(32 if dimension > 1 else 160, rng.choice([-1.0, 1.0], dimension))
 
 
-def ball(dimension: int) -> FloatArray:
-    """The lattice points nearest to 0, in whole shells: 600 to 1,000 of them."""
-    side, squared_radius = {2: (29, 200), 3: (13, 36), 4: (7, 13)}.get(dimension, (5, 7))
-    points = lattice(side, dimension)
-    return np.asarray(points[(points**2).sum(axis=1) <= squared_radius])
+def circles(rng: np.random.Generator, dimension: int) -> Iterator[FloatArray]:
+    """Points at equal angles on circles of radius 1, and then all over the sphere."""
+    plane = np.linalg.qr(rng.normal(size=(dimension, 2)))[0].T
+    for count, axes in [(8, np.eye(2, dimension)), (32, np.eye(2, dimension)), (96, plane)]:
+        angles = 2 * np.pi * np.arange(count) / count
+        yield np.column_stack([np.cos(angles), np.sin(angles)]).round(12) @ axes
+    if dimension > 2:
+        X = rng.normal(size=(40, dimension))
+        yield np.vstack([X, -X]) / np.tile(np.linalg.norm(X, axis=1), 2)[:, None]
 
 
 def clusters(rng: np.random.Generator, dimension: int) -> Iterator[FloatArray]:

@@ -11,7 +11,8 @@ from rkhs_ref.core.arithmetic.arrays import FloatArray
 # A design's Gram matrix once it is placed in the domain; None if that has no finite value.
 Gram: TypeAlias = Callable[[FloatArray], FloatArray | None]
 
-_SCALES = 2.0 ** np.arange(-24, 20)
+# The wider range is tried only if the usual one has no scale, as it has more peaks of rounding.
+_USUAL, _WIDE = np.ldexp(1.0, np.arange(-24, 20)), np.ldexp(1.0, np.arange(-44, 44))
 # Each axis gets a length scale of its own in up to this many dimensions.
 _SEPARATE_AXES = 5
 
@@ -41,20 +42,27 @@ def three_points(dimension: int) -> FloatArray:
     return np.asarray((0.7 + 0.3 * np.sin(angles)) * [[0.3], [0.8], [-0.5]] / np.sqrt(dimension))
 
 
-def find_scales(gram: Gram, dimension: int, eps: float = 2.0**-52) -> Scales:
-    """A function with no length scale gets 1. `eps` is that of its values."""
+def find_scales(gram: Gram, dimension: int, eps: float = 2.0**-52, default: float = 1.0) -> Scales:
+    """A function with no length scale gets `default`. `eps` is that of its values."""
     pattern = three_points(dimension)
-    length, shortest = _peaks(gram, pattern, eps) or (1.0, 1.0)
+    for tried in (_USUAL, _WIDE):
+        if found := _peaks(gram, pattern, eps, tried):
+            break
+    else:
+        tried = _USUAL
+    length, shortest = found or (default, default)
     units = np.full(dimension, length)
     for axis in range(dimension) if 1 < dimension <= _SEPARATE_AXES else ():
-        along = _peaks(gram, pattern * np.sqrt(dimension) * np.eye(dimension)[axis], eps)
+        along = _peaks(gram, pattern * np.sqrt(dimension) * np.eye(dimension)[axis], eps, tried)
         units[axis] = along[0] if along and along[0] > 2 * length else length
     return Scales(units, length, shortest)
 
 
-def _peaks(gram: Gram, pattern: FloatArray, eps: float) -> tuple[float, float] | None:
+def _peaks(
+    gram: Gram, pattern: FloatArray, eps: float, tried: FloatArray
+) -> tuple[float, float] | None:
     """The main and the least scale at which doubling the pattern changes its matrix most."""
-    found = [gram(pattern * scale) for scale in _SCALES]
+    found = [gram(pattern * scale) for scale in tried]
     example = next((matrix for matrix in found if matrix is not None), None)
     if example is None:
         return None
@@ -65,12 +73,12 @@ def _peaks(gram: Gram, pattern: FloatArray, eps: float) -> tuple[float, float] |
     if sizes[0] <= sizes[6] / 16:
         # A kernel that vanishes at 0 has mere rounding, or a guard against 0/0, close to there.
         faint = sizes[:-1] < min(1.0, np.nanmax(sizes)) / 256
-        change[faint | (_SCALES[:-1] < 2.0**-15)] = np.inf
+        change[faint | (tried[:-1] < 2.0**-15)] = np.inf
     peaks = [index for index in range(1, len(change) - 1) if _is_peak(change, index, eps)]
     if not peaks:
         return None
     main = next(index for index in peaks if change[index] >= change[peaks].max() / 3)
-    return float(_SCALES[main]), float(_SCALES[peaks[0]])
+    return float(tried[main]), float(tried[peaks[0]])
 
 
 def _is_peak(change: FloatArray, index: int, eps: float) -> bool:

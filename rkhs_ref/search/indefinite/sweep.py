@@ -8,6 +8,12 @@ from rkhs_ref.core.arithmetic.arrays import FloatArray, IndexArray
 from rkhs_ref.search.indefinite import designs
 from rkhs_ref.search.indefinite.scales import Scales
 
+# A design of this radius is centred on the origin, to within a thousandth, once it is placed.
+_WHOLE_SPHERE = 1e3
+# By dimension, the points along a side, for about 1,000 in all, and the spacings tried an octave.
+# With few points a side, only a narrow range of spacings shows a fault.
+_SIZES = {1: (400, 2), 2: (28, 3), 3: (10, 6), 4: (6, 12), 5: (4, 12)}
+
 
 def sweep(rng: np.random.Generator, scales: Scales, farthest: float = 1e4) -> Iterator[FloatArray]:
     """Small designs come first, so that witnesses are small. `farthest` limits their spacing."""
@@ -26,6 +32,11 @@ def sweep(rng: np.random.Generator, scales: Scales, farthest: float = 1e4) -> It
         yield from swept(design, -4, 2, ratio=0.0 if index else 2.3)
         if index == 0 and scales.units.max() > scales.length:
             yield from (design * scales.units * 2 ** (step / 2) for step in range(-7, 3))
+    if dimension > 1:
+        # On a sphere, or for a kernel of directions, the largest of these are great circles.
+        for design in designs.circles(rng, dimension):
+            yield from (design * scales.length * radius for radius in (1 / 4, 1, 4))
+            yield design * min(farthest, _WHOLE_SPHERE)
 
 
 def promising_lattices(
@@ -34,26 +45,29 @@ def promising_lattices(
     noise: float,
     conditional: bool = False,
 ) -> Iterator[FloatArray]:
-    """A large lattice ball, at the one scale where it seems most indefinite, if there is any.
+    """A large lattice, at the spacing where it seems most indefinite, if there is any.
 
-    A compactly supported formula in too many dimensions shows its fault only on hundreds of points.
-    This takes k to be unchanged by swapping and mirroring axes, so that one row of K for each class
-    of like points is enough; a wrong guess only wastes the caller's one try. values(design, rows)
-    gives those rows of the design's Gram matrix, or None. `noise` is a share of its largest entry.
+    A compactly supported formula in too many dimensions fails only on hundreds of points. If k is
+    unchanged by shifting and mirroring, a corner's row holds every lag, and so gives vᵀKv for each
+    product v of standing waves. If it is not, the caller wastes one try.
+
+    values(design, rows) gives those rows of the design's Gram matrix once it is placed in the
+    domain, or None. `noise` is the error of a value, as a share of the largest.
     """
-    if len(scales.units) == 1:
-        return
-    ball = designs.ball(len(scales.units))
-    _, leaders, classes, sizes = np.unique(
-        np.sort(np.abs(ball)), True, return_inverse=True, return_counts=True, axis=0
-    )
-    basis = np.eye(len(sizes))[classes.ravel()] / np.sqrt(sizes)
-    lowest, chosen = -len(ball) * noise, None
-    for scale in scales.length * 2 ** (np.arange(-10, 2) / 3):
-        if (rows := values(ball * scale, leaders)) is not None and rows.any():
-            reduced = np.sqrt(sizes)[:, None] * (rows / np.abs(rows).max()) @ basis
-            if np.allclose(reduced, reduced.T, atol=1e-3):
-                value = np.linalg.eigvalsh(reduced)[int(conditional)]
-                lowest, chosen = (value, scale) if value < lowest else (lowest, chosen)
+    axes = min(len(scales.units), designs.LATTICE_AXES)
+    side, per_octave = _SIZES[axes]
+    design, places = designs.lattice(side, len(scales.units)), np.arange(1, side + 1)
+    waves = np.sin(np.pi * np.outer(places, places) / (side + 1)) * np.sqrt(2 / (side + 1))
+    by_lag = np.array([np.correlate(wave, wave, "full")[side - 1 :] for wave in waves])
+    by_lag[:, 1:] *= 2
+    lowest, chosen = -len(design) * noise, None
+    for scale in scales.length * 2 ** np.arange(-3.5, 1, 1 / per_octave):
+        if (row := values(design * scale, np.zeros(1, np.intp))) is not None and row.any():
+            forms = row.reshape((side,) * axes) / np.abs(row).max()
+            for _ in range(axes):
+                forms = np.tensordot(forms, by_lag, (0, 1))
+            # Every second wave is odd, so its weights sum to 0.
+            if (value := (forms[1::2] if conditional else forms).min()) < lowest:
+                lowest, chosen = value, scale
     if chosen is not None:
-        yield ball * chosen
+        yield design * chosen

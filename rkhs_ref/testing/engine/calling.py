@@ -57,7 +57,10 @@ class Call(NamedTuple):
         self, shape: tuple[int, ...], function: Callable[..., Any], *arguments: object
     ) -> NDArray[Any]:
         """Finite numbers of this shape, in their own float type. One number fits the shape ()."""
-        result = self.result(function, *arguments)
+        return self.read(shape, self.result(function, *arguments))
+
+    def read(self, shape: tuple[int, ...], result: object) -> NDArray[Any]:
+        """`numbers`, for a result at hand."""
         try:
             array = real_array(result)
             array = array.reshape(()) if not shape and array.size == 1 else array

@@ -18,10 +18,10 @@ from rkhs_ref.testing.engine.text import array_source
 
 _DEGREE = 8
 # Chebyshev points of [0, 1], ends included.
-NODES = (1 - np.cos(np.pi * np.arange(_DEGREE + 1) / _DEGREE)) / 2
+NODES: FloatArray = (1 - np.cos(np.pi * np.arange(_DEGREE + 1) / _DEGREE)) / 2
 _TO_COEFFICIENTS = np.linalg.inv(chebyshev.chebvander(2 * NODES - 1, _DEGREE))
 # WEIGHTS @ f(NODES) is the polynomial's integral, and SLOPES @ f(NODES) its derivative at NODES.
-WEIGHTS = chebyshev.chebval(1.0, chebyshev.chebint(_TO_COEFFICIENTS, lbnd=-1, scl=0.5))
+WEIGHTS = np.asarray(chebyshev.chebval(1.0, chebyshev.chebint(_TO_COEFFICIENTS, lbnd=-1, scl=0.5)))
 SLOPES = chebyshev.chebval(2 * NODES - 1, chebyshev.chebder(_TO_COEFFICIENTS, scl=2)).T
 # The four highest coefficients of a unit jump between any two nodes sum to at least 1/4.
 _HIGH, _ROUGHNESS_FACTOR = slice(-4, None), 8

@@ -1,7 +1,7 @@
 """Validating the options that all checks share."""
 
 import zlib
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from typing import Any
 
 import numpy as np
@@ -36,6 +36,12 @@ def whole_numbers(name: str, values: object, most: int) -> list[int]:
             f"{name} is {inputs.shown(values)}, but must hold whole numbers from 1 to {most}"
         )
     return sorted(set(map(int, numbers)))
+
+
+def one_of(name: str, value: object, choices: Collection[str | None]) -> None:
+    if not isinstance(value, str | None) or value not in choices:
+        names = ", ".join(map(repr, choices))
+        raise InputError(f"{name} is {inputs.shown(value)}, but must be one of {names}")
 
 
 def checked_seed(seed: object) -> int:

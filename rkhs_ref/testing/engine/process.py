@@ -5,6 +5,7 @@ import selectors
 import shlex
 import signal
 import subprocess
+import sys
 import time
 import weakref
 from collections.abc import Sequence
@@ -33,8 +34,17 @@ def arguments_of(command: str | Sequence[str]) -> list[str]:
     return words
 
 
+def require_posix() -> None:
+    if sys.platform == "win32":
+        raise ProgramError(
+            "running an outside program needs Linux, macOS or another POSIX system; on "
+            "Windows, use WSL, or call the program from a Python function and check that"
+        )
+
+
 class LineProcess:
     def __init__(self, arguments: list[str], timeout: float) -> None:
+        require_posix()
         self._timeout, self._stderr = timeout, b""
         try:
             # Its own session makes it a process group, which is ended as a whole.

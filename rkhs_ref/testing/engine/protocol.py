@@ -1,6 +1,5 @@
 """The requests and answers of docs/other-languages.md. Nothing in an answer is evaluated."""
 
-import dataclasses
 import json
 import math
 from typing import Any
@@ -10,6 +9,7 @@ import numpy as np
 from rkhs_ref.core.arithmetic.arrays import FloatArray
 from rkhs_ref.core.errors import InputError
 from rkhs_ref.core.inputs import shown
+from rkhs_ref.core.parameters import Parametrised
 from rkhs_ref.formats import exact_json
 from rkhs_ref.testing.engine.calling import ProgramError
 
@@ -48,18 +48,19 @@ def read_answer(data: bytes, number: int) -> dict[str, Any]:
     return answer
 
 
-def numbers(answer: dict[str, Any], key: str) -> FloatArray:
-    """A number, a list or a list of equally long lists. null stands for NaN."""
+def numbers(answer: dict[str, Any], key: str, axes: int = 2) -> FloatArray:
+    """A number, or equally long lists nested at most `axes` deep. null stands for NaN."""
     if key not in answer:
         raise ProgramError(f'its answer has the keys {shown(list(answer))}, but lacks "{key}"')
     value = answer[key]
-    nested = isinstance(value, list) and bool(value) and all(type(row) is list for row in value)
-    rows = value if nested else [value if isinstance(value, list) else [value]]
-    if len(set(map(len, rows))) > 1:
-        raise ProgramError(f'the rows of its "{key}" differ in length')
-    for row in rows:
-        if not set(map(type, row)) <= {float, int, type(None)}:
-            raise ProgramError(f'its "{key}" holds {shown(row)}, but must hold only numbers')
+    level = value if isinstance(value, list) else [value]
+    for _ in range(axes - 1):
+        if level and all(type(row) is list for row in level):
+            if len(set(map(len, level))) > 1:
+                raise ProgramError(f'the rows of its "{key}" differ in length')
+            level = [entry for row in level for entry in row]
+    if not set(map(type, level)) <= {float, int, type(None)}:
+        raise ProgramError(f'its "{key}" holds {shown(level)}, but must hold only numbers')
     try:
         return np.array(value, dtype=np.float64)
     except OverflowError:
@@ -72,15 +73,12 @@ def _start(data: bytes) -> str:
 
 
 def _plain(value: Any) -> Any:
-    """An array becomes lists, and a kernel or a loss its type and its fields."""
+    """An array becomes lists, and a kernel or a loss its type and its parameters."""
     if isinstance(value, np.ndarray):
-        return value.astype(np.float64).tolist()
-    names = (
-        [field.name for field in dataclasses.fields(value)]
-        if dataclasses.is_dataclass(value)
-        else []
-    )
-    fields = {name: getattr(value, name) for name in names}
+        return (value.astype(np.float64) if value.dtype.kind in "biuf" else value).tolist()
+    if not isinstance(value, Parametrised):
+        return value.item() if isinstance(value, np.generic) else repr(value)
+    fields = value.parameter_values()
     # JSON has no infinity, which Matérn's ν can be.
     finite = {name: None if item == math.inf else item for name, item in fields.items()}
-    return {"type": type(value).__name__, **finite}
+    return {"type": value.saved_name or type(value).__name__, **finite}

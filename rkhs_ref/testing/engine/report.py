@@ -98,4 +98,4 @@ class Report:
 def _plain(value: Any) -> Any:
     if isinstance(value, np.ndarray):
         return value.tolist()
-    return value if isinstance(value, int | float | str) else repr(value)
+    return value if isinstance(value, int | float | str | None) else repr(value)

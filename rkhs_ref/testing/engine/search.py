@@ -50,15 +50,17 @@ class Search(Generic[C]):
     # For each of `CALL_RULES`, the first call that broke it in the lowest dimension.
     broken: dict[str, Finding[C]] = field(default_factory=dict)
     judged: int = 0
+    # Why the last case that gave a reason went unjudged.
+    reason: str = ""
 
     def run(self, check: str, stages: Iterable[Stage[C]] | str) -> None:
         """Record a check's result. A text in place of its stages is the reason to skip it."""
-        before = self.judged
+        before, self.reason = self.judged, ""
         if isinstance(stages, str):
             self.results[check] = stages
         else:
             self.results[check] = self.first(stages) or (
-                None if self.judged > before else NO_VALUES
+                None if self.judged > before else self.reason or NO_VALUES
             )
 
     def first(self, stages: Iterable[Stage[C]]) -> Finding[C] | None:
@@ -82,7 +84,8 @@ class Search(Generic[C]):
                 breaks = partial(_breaks, error.check, rule)
                 self.broken[error.check] = Finding(breaks, case, _as_violation(error))
             return None
-        except UnjudgedError:
+        except UnjudgedError as error:
+            self.reason = str(error) or self.reason
             return None
         self.judged += 1
         return Finding(rule, case, violation) if violation else None
@@ -106,7 +109,7 @@ class Search(Generic[C]):
             if isinstance(first, Finding):
                 quiet = replace(first, rule=partial(_quietly, first.rule))
                 smallest = shrink(quiet, self.attempts, self.keep)
-                found = smallest if _confirmed(smallest) else first
+                found = replace(smallest, rule=first.rule) if _confirmed(smallest) else first
                 case, violation = found.case, found.violation
                 yield Failure(
                     check,

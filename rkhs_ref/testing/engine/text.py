@@ -2,7 +2,7 @@
 
 import re
 import sys
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -43,6 +43,19 @@ def array_source(values: NDArray[Any], dtype: DTypeLike = np.float64) -> str:
         return f"np.array({literal(values.tolist())}, {kind})"
     lengths = np.diff(starts, append=len(values)).tolist()
     return f"np.array({literal(values[starts].tolist())}, {kind}).repeat({lengths}, axis=0)"
+
+
+def source(value: object) -> str:
+    """Python for a parameter's value, or for a dictionary of them."""
+    if isinstance(value, Mapping):
+        return f"{{{', '.join(f'{key!r}: {source(item)}' for key, item in value.items())}}}"
+    if isinstance(value, np.ndarray):
+        return (
+            array_source(value, value.dtype)
+            if value.dtype.kind == "f"
+            else f"np.array({value.tolist()!r})"
+        )
+    return repr(value)
 
 
 def snippet(lines: Sequence[str]) -> str:

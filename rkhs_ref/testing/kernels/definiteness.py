@@ -6,10 +6,17 @@ from fractions import Fraction
 from functools import partial
 
 import numpy as np
+from flint import fmpq_mat
 
 from rkhs_ref.core.arithmetic.arrays import FloatArray, IndexArray
-from rkhs_ref.core.arithmetic.exact import over_common_denominator
-from rkhs_ref.search.indefinite.directions import heaviest_rows, lowest_direction, whole_multiples
+from rkhs_ref.core.arithmetic.exact import over_common_denominator, rationals
+from rkhs_ref.search.indefinite.directions import (
+    heaviest_rows,
+    lowest_direction,
+    monomials,
+    polynomial_basis,
+    whole_multiples,
+)
 from rkhs_ref.search.indefinite.sweep import promising_lattices
 from rkhs_ref.testing.engine.calling import UnjudgedError
 from rkhs_ref.testing.engine.case import Tables, Violation
@@ -18,20 +25,30 @@ from rkhs_ref.testing.kernels.sample import Sample
 from rkhs_ref.testing.probing.allowance import ORDINARY
 from rkhs_ref.testing.probing.region import Region
 from rkhs_ref.testing.probing.routes import COPIED, PLAIN, Route
+from rkhs_ref.testing.probing.subject import Subject
+
+# Far more than any design has points, so that no weights would be left.
+_MOST_MONOMIALS = 5000
 
 
 def definite(sample: Sample, route: Route = COPIED) -> Violation | None:
     """If each entry of K is within A of a PSD matrix's, then vᵀKv ≥ −|v|ᵀA|v|."""
-    (X,), region = sample.tables, sample.region
-    conditional = region.subject.conditionally_psd
-    K = sample.call(route)
-    flat = sample.tolerance.flat(region, K)
-    lowest = lowest_direction(K, flat, conditional)
-    if lowest is None or -lowest @ K @ lowest <= flat * np.abs(lowest).sum() ** 2:
+    (X,), region, subject = sample.tables, sample.region, sample.region.subject
+    K, tolerance = sample.call(route), sample.judging(route.function).tolerance
+    annulled, flat = _annulled(subject, X), tolerance.flat(region, K)
+    # Each output is brought to the same size, so that a small one's fault is not drowned.
+    units = np.resize(
+        1.0 if region.output_sizes is None or subject.order else region.output_sizes, len(K)
+    )
+
+    def lowest(allowance: FloatArray) -> FloatArray | None:
+        v = lowest_direction(K / units / units[:, None], allowance.diagonal() / units**2, annulled)
+        return None if v is None else v / units / np.abs(v / units).max()
+
+    if (v := lowest(flat)) is None or -v @ K @ v <= np.abs(v) @ flat @ np.abs(v):
         return None
-    allowance = sample.tolerance.entries(region, X, X, K)
-    direction = lowest_direction(K, allowance.diagonal(), conditional)
-    if direction is None:
+    allowance = tolerance.entries(region, X, X, K)
+    if (direction := lowest(allowance)) is None:
         return None
 
     def severity(v: FloatArray) -> float:
@@ -39,19 +56,28 @@ def definite(sample: Sample, route: Route = COPIED) -> Violation | None:
 
     if not (best := severity(direction)) > 1:
         return None
-    for v in whole_multiples(direction, conditional):
+    for v in whole_multiples(direction, annulled):
         allowed = rounded_up(float(np.abs(v) @ allowance @ np.abs(v)))
         if severity(v) >= best / 2 and -v @ K @ v > allowed:
-            kind = "conditionally positive" if conditional else "positive"
-            claim = f"assert v @ np.asarray({route.source}, float) @ v >= {-allowed!r}"
+            kind = "conditionally positive" if subject.order else "positive"
+            order = f" of order {subject.order}" if subject.order > 1 else ""
+            matrix = subject.outputs.source(f"np.asarray({route.source}, float)", len(X))
+            by_point = v.reshape(len(X), -1)
             return Violation(
                 severity(v),
-                f"k is not {kind} semi-definite in {counted(X.shape[1], 'dimension')}",
+                f"k is not {kind} semi-definite{order} in {counted(X.shape[1], 'dimension')}",
                 {"v'Kv": f"{v @ K @ v:.4g}; rounding explains at most {allowed:g}"},
-                [f"v = {array_source(v)}", claim],
-                leads=[(X[rows],) for rows in heaviest_rows(direction)],
-                witness={"points": X, "weights": v},
-                confirm=partial(_is_below, K, v, -allowed),
+                [f"v = {array_source(v)}", f"assert v @ {matrix} @ v >= {-allowed!r}"],
+                leads=[
+                    (X[rows],)
+                    for rows in heaviest_rows(np.abs(direction).reshape(len(X), -1).max(axis=1))
+                ],
+                witness={
+                    **subject.parameters,
+                    "points": X,
+                    "weights": v if len(v) == len(X) else by_point,
+                },
+                confirm=partial(_is_below, subject, X, K, by_point, -allowed),
             )
     return None
 
@@ -64,11 +90,40 @@ def large_lattices(region: Region) -> Iterator[Tables]:
         except UnjudgedError:
             return None
 
-    noise, conditional = ORDINARY.share(region), region.subject.conditionally_psd
-    for design in promising_lattices(values, region.scales, noise, conditional):
-        yield from region.cases(design)
+    subject = region.subject
+    if subject.outputs.count == 1 and subject.order <= 1:
+        for design in promising_lattices(
+            values, region.scales, ORDINARY.share(region), subject.order == 1
+        ):
+            yield from region.cases(design)
 
 
-def _is_below(K: FloatArray, v: FloatArray, limit: float) -> bool:
-    exact, weights = over_common_denominator(K, math.inf), v.astype(np.int64).astype(object)
-    return exact is not None and Fraction(weights @ exact[0] @ weights, exact[1]) < limit
+def _annulled(subject: Subject, X: FloatArray) -> FloatArray | None:
+    if not subject.order:
+        return None
+    X = subject.active(subject.as_given(X))
+    if (
+        math.comb(np.count_nonzero(np.ptp(X, axis=0)) + subject.order - 1, subject.order - 1)
+        > _MOST_MONOMIALS
+    ):
+        raise UnjudgedError("there are too many polynomials of that order")
+    return np.asarray(np.kron(polynomial_basis(X, subject.order), np.eye(subject.outputs.count)))
+
+
+def _is_below(subject: Subject, X: FloatArray, K: FloatArray, v: FloatArray, limit: float) -> bool:
+    """Whether vᵀKv < limit exactly, once v is projected so as to annul the polynomials exactly."""
+    weights = fmpq_mat(rationals(v).tolist())
+    if subject.order:
+        X = subject.active(subject.as_given(X))
+        terms = monomials(rationals(X[:, np.ptp(X, axis=0) > 0]), subject.order)
+        echelon, rank = fmpq_mat(terms.T.tolist()).rref()
+        P = fmpq_mat(echelon.tolist()[:rank])
+        weights -= P.transpose() * (P * P.transpose()).solve(P * weights)
+    numerators, denominator = weights.numer_denom()
+    exact, w = (
+        over_common_denominator(K, math.inf),
+        np.array([*map(int, numerators.entries())], object),
+    )
+    return (
+        exact is not None and Fraction(w @ exact[0] @ w, exact[1] * int(denominator) ** 2) < limit
+    )

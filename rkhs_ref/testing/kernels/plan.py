@@ -3,13 +3,14 @@
 from collections.abc import Callable, Collection, Iterable, Iterator
 from dataclasses import replace
 from functools import partial
+from itertools import islice
 from typing import NamedTuple, TypeAlias
 
 import numpy as np
 
 from rkhs_ref.testing.engine.case import Rule, Stage, Tables
 from rkhs_ref.testing.engine.search import Search
-from rkhs_ref.testing.kernels import comparisons
+from rkhs_ref.testing.kernels import comparisons, derivatives, limits, spectrum
 from rkhs_ref.testing.kernels.cases import Cases
 from rkhs_ref.testing.kernels.definiteness import definite, large_lattices
 from rkhs_ref.testing.kernels.reference import matches_reference
@@ -36,12 +37,33 @@ def stages(
     check: str, dimensions: Iterable[Cases], without: Collection[str] = ()
 ) -> Iterator[Stage[Sample]]:
     for cases in dimensions:
-        for step in (STANDARD | STRICT)[check](cases):
+        for step in () if lacking(check, cases) else (STANDARD | OPTIONAL | STRICT)[check](cases):
             if step.origin not in without:
-                sample = partial(
-                    Sample, cases.region, tolerance=step.tolerance, far=check in STRICT
+                far, simpler = check in STRICT, cases.simpler_regions
+                yield (
+                    step.rule,
+                    (
+                        Sample(cases.region, tables, step.tolerance, far, simpler)
+                        for tables in step.inputs
+                    ),
                 )
-                yield step.rule, map(sample, step.inputs)
+
+
+def lacking(check: str, cases: Cases) -> str | None:
+    """Why the check does not apply to this subject."""
+    subject = cases.region.subject
+    given = {
+        **subject.functions,
+        "reference": subject.reference,
+        "active_dims": subject.active_dims,
+    }
+    if check in NEEDS and given.get(NEEDS[check]) is None:
+        return f"no {NEEDS[check]} was given"
+    if check == "ignored-columns" and len(set(subject.active_dims or ())) == subject.dimension:
+        return "every column is active"
+    if check in ("layout", "one-argument", "batch") and subject.pointwise and "gram" not in given:
+        return "fn takes single points"
+    return None
 
 
 def _determinism(cases: Cases) -> Iterator[Step]:
@@ -52,6 +74,8 @@ def _determinism(cases: Cases) -> Iterator[Step]:
     ]:
         rule = partial(comparisons.same_by_route, route=route, message=message)
         yield Step("determinism", rule, cases.central(), Tolerance(tight=True))
+        # Randomness inflates the measured allowance, which points that lie apart do not need.
+        yield Step("determinism", rule, islice(cases.pairs(), 1), _ACCURATE)
 
 
 def _layout(cases: Cases) -> Iterator[Step]:
@@ -70,6 +94,7 @@ def _psd(cases: Cases) -> Iterator[Step]:
         # No other check looks at the noise itself.
         route = routes.GRAM if "gram" in subject.functions else routes.ALIASED
         yield Step("psd", partial(definite, route=route), cases.sets())
+    yield Step("psd", definite, cases.distant())
     yield Step("psd", definite, large_lattices(cases.region))
 
 
@@ -90,6 +115,22 @@ def _batch(cases: Cases) -> Iterator[Step]:
 
 def _reference(cases: Cases) -> Iterator[Step]:
     yield Step("reference", matches_reference, cases.dense_pairs())
+
+
+def _derivative(route: routes.Route, cases: Cases) -> Iterator[Step]:
+    yield Step("", partial(derivatives.integrates, route), derivatives.segments(cases))
+    special = list(limits.special_pairs(cases))
+    for step in limits.steps(cases.region):
+        yield Step("", partial(limits.meets_its_limit, route, step), special)
+    yield Step("", partial(derivatives.same_in_parts, route), derivatives.shapes(cases))
+
+
+def _spectrum(cases: Cases) -> Iterator[Step]:
+    return (Step("", rule, inputs) for rule, inputs in spectrum.stages(cases))
+
+
+def _ignored_columns(cases: Cases) -> Iterator[Step]:
+    yield Step("", comparisons.ignores_columns, cases.pairs())
 
 
 def _every_rule(cases: Cases, inputs: Iterable[Tables], tolerance: Tolerance) -> Iterator[Step]:
@@ -151,10 +192,14 @@ def _tiny_norms(cases: Cases) -> Iterator[Step]:
 
 
 def _integer_inputs(cases: Cases) -> Iterator[Step]:
-    for dtype in ("uint8", "int16", "int32", "int64"):
-        message = f"points of type {dtype} give other values than the same points as floats"
-        rule = partial(comparisons.same_by_route, route=routes.as_type(dtype), message=message)
-        yield Step("determinism", rule, cases.integers(dtype))
+    """Only types and points at which NumPy's own differences and squared distances are right."""
+    for dtype in ("int32", "int64"):
+        yield Step("determinism", same_as_type(dtype), cases.integers(dtype, close=True))
+
+
+def same_as_type(dtype: str) -> Rule[Sample]:
+    message = f"points of type {dtype} give other values than the same points as floats"
+    return partial(comparisons.same_by_route, route=routes.as_type(dtype), message=message)
 
 
 def _accuracy(cases: Cases) -> Iterator[Step]:
@@ -171,10 +216,25 @@ STANDARD: dict[str, Plan] = {
     "batch": _batch,
     "reference": _reference,
 }
+# These are listed only for a subject that has what they need.
+OPTIONAL: dict[str, Plan] = {
+    "gradient": partial(_derivative, routes.GRAD),
+    "mixed-derivative": partial(_derivative, routes.MIXED),
+    "spectral-density": _spectrum,
+    "ignored-columns": _ignored_columns,
+}
+NEEDS = {
+    "diagonal": "diag",
+    "reference": "reference",
+    "gradient": "grad",
+    "mixed-derivative": "mixed",
+    "spectral-density": "spectral_density",
+    "ignored-columns": "active_dims",
+}
 STRICT: dict[str, Plan] = {
     "large-offset": _large_offset,
     "far-outlier": _far_outlier,
     "tiny-norms": _tiny_norms,
-    "integer-inputs": _integer_inputs,
     "accuracy": _accuracy,
+    "integer-inputs": _integer_inputs,
 }

@@ -5,14 +5,18 @@ allowance that it prints.
 """
 
 import math
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
 from rkhs_ref.core.arithmetic.arrays import FloatArray
 from rkhs_ref.testing.engine.calling import UnjudgedError
-from rkhs_ref.testing.probing.region import Region
+from rkhs_ref.testing.probing.region import Region, usual_share
 from rkhs_ref.testing.probing.routes import PLAIN
+
+# The worst of many roundings, beside the worst of the few that were measured.
+_NOISE_FACTOR = 8
 
 
 @dataclass(frozen=True)
@@ -23,35 +27,44 @@ class Tolerance:
     expansion: bool = True
     # Whether values far below the kernel's amplitude must be accurate among themselves.
     relative: bool = False
+    # The functions beside fn whose results are compared.
+    functions: tuple[str, ...] = ()
+
+    def eps(self, region: Region) -> float:
+        return float(np.finfo(region.subject.precision(*self.functions)).eps)
 
     def share(self, region: Region) -> float:
         """The error that any value may have, as a share of the largest value."""
-        eps = region.subject.eps
-        if self.tight:
-            return eps * (256 if region.subject.precision == np.float64 else 16)
-        # A root or an arc cosine of a rounded number loses half of float64's digits.
-        return max(128 * eps, 4 * math.sqrt(np.finfo(np.float64).eps))
+        eps = self.eps(region)
+        return eps * (256 if eps < 1e-10 else 16) if self.tight else usual_share(eps)
 
-    def flat(self, region: Region, *values: FloatArray) -> float:
-        """The part that is the same for all entries, and costs no further call."""
-        underflow = float(np.finfo(region.subject.precision).tiny)
-        return self.share(region) * self._size(region, values) + underflow
+    def flat(self, region: Region, *values: FloatArray) -> FloatArray:
+        """The part that is the same for all pairs of points, and costs no further call."""
+        underflow = float(np.finfo(region.subject.precision(*self.functions)).tiny)
+        weights = _output_weights(region, values[0])
+        size = self._size(region, [array / weights for array in values])
+        flat = self.share(region) * size * weights + underflow
+        if region.noise.size and not self.tight:
+            flat += _NOISE_FACTOR * region.noise.size * max(1.0, size / region.amplitude)
+        return np.broadcast_to(flat, values[0].shape)
 
     def entries(
         self, region: Region, X: FloatArray, Y: FloatArray, *values: FloatArray
     ) -> FloatArray:
         """The whole allowance for each k(x, y). It is infinite where nothing can be said."""
         if self.expansion:
-            measured = _expansion_error(region, X, Y)
-            if X.any() or Y.any():
-                measured = np.maximum(measured, _error_at_the_tip(region, values[0]))
+            measured = _expansion_error(region, X, Y, self.eps(region))
+            if X.any() or Y.any() or region.noise.origin:
+                measured = np.maximum(
+                    measured, _error_at_the_tip(region, values[0], self.eps(region))
+                )
             return self.flat(region, *values) + measured
         # Rounding x/ℓ moves x by eps·‖x‖, and a kernel's slope is a few times its size over ℓ.
-        moved = region.subject.eps * np.add.outer(_norms(X), _norms(Y))
+        moved = self.eps(region) * region.subject.outputs.spread(np.add.outer(_norms(X), _norms(Y)))
         slope = 8 * self._size(region, values) / region.scales.shortest
         return self.flat(region, *values) + slope * moved
 
-    def _size(self, region: Region, values: tuple[FloatArray, ...]) -> float:
+    def _size(self, region: Region, values: Sequence[FloatArray]) -> float:
         largest = max(float(np.abs(array).max()) for array in values)
         return largest if self.relative else max(largest, region.amplitude)
 
@@ -64,22 +77,32 @@ def trusted_radius(region: Region) -> float:
     return region.scales.shortest / (16 * math.sqrt(region.subject.eps))
 
 
+def _output_weights(region: Region, K: FloatArray) -> FloatArray | float:
+    if (sizes := region.output_sizes) is None:
+        return 1.0
+    return np.outer(np.resize(sizes, K.shape[0]), np.resize(sizes, K.shape[1]))
+
+
 def _norms(X: FloatArray) -> FloatArray:
     return np.asarray(np.linalg.norm(X, axis=1))
 
 
-def _error_at_the_tip(region: Region, K: FloatArray) -> FloatArray:
+def _error_at_the_tip(region: Region, K: FloatArray, eps: float) -> FloatArray:
     """For values near the largest, the error that k(x, x) can have at an ordinary x.
 
     Distant points can have equal features, as under tanh, and then no step shows the error.
     """
     X = region.place(np.full((1, region.dimension), region.scales.shortest))
-    tip = float(np.nan_to_num(_expansion_error(region, X, X).max(), posinf=0.0)) if len(X) else 0.0
+    tip = (
+        float(np.nan_to_num(_expansion_error(region, X, X, eps).max(), posinf=0.0))
+        if len(X)
+        else 0.0
+    )
     below_top = np.maximum(K.max() - K, tip)
     return tip * (tip / below_top) ** 2 if tip else np.zeros(K.shape)
 
 
-def _expansion_error(region: Region, X: FloatArray, Y: FloatArray) -> FloatArray:
+def _expansion_error(region: Region, X: FloatArray, Y: FloatArray, eps: float) -> FloatArray:
     """What each value does when its squared distance is off by h² = 4·eps·radius², as measured.
 
     Moving y by h changes a squared distance r² by h² ± 2hr. So the even part of the response
@@ -87,15 +110,16 @@ def _expansion_error(region: Region, X: FloatArray, Y: FloatArray) -> FloatArray
     with no step, so that a jump at r = 0 cannot pass for rounding.
     """
     radius = max(_norms(X).max(), _norms(Y).max())
-    error = np.zeros((len(X), len(Y)))
-    if radius == 0:
+    spread = region.subject.outputs.spread
+    error = spread(np.zeros((len(X), len(Y))))
+    if radius + region.noise.origin == 0:
         return error
     if radius > trusted_radius(region):
         return error + np.inf
     # Features such as (cos x, sin x) have a norm of their own, however small x is.
-    h = 2 * math.sqrt(region.subject.eps) * max(radius, region.scales.shortest)
+    h = 2 * math.sqrt(eps) * max(radius + region.noise.origin, region.scales.shortest)
     squared = np.add.outer(_norms(X) ** 2, _norms(Y) ** 2) - 2 * X @ Y.T
-    odd_share = h / np.sqrt(np.maximum(squared, h * h))
+    odd_share = spread(h / np.sqrt(np.maximum(squared, h * h)))
     axes = np.arange(region.dimension)
     for direction in (1 + 0.4 * np.sin(axes), (-1.0) ** axes * (1.1 + 0.4 * np.cos(axes))):
         moved = [region.domain.project(Y + steps * h * direction) for steps in (1, 2, -1, -2)]

@@ -21,6 +21,10 @@ class Route:
     expression: str = ""
     # The argument of check_kernel that is called.
     function: str = "fn"
+    # The axes of the result, if it is not the kernel's matrix: n and m count points, d features.
+    axes: tuple[str | int, ...] | None = None
+    # Whether the result's float type is the function's own.
+    sets_precision: bool = True
 
     @property
     def source(self) -> str:
@@ -44,7 +48,10 @@ PLAIN = Route("fn(X, Y)", lambda fn, X, Y: fn(X, Y))
 COPIED = Route("fn(X, X.copy())", lambda fn, X: fn(X, X.copy()))
 ALIASED = Route("fn(X, X)", lambda fn, X: fn(X, X))
 GRAM = Route("gram(X)", lambda gram, X: gram(X), function="gram")
-DIAG = Route("diag(X)", lambda diag, X: diag(X), function="diag")
+DIAG = Route("diag(X)", lambda diag, X: diag(X), function="diag", axes=("n",))
+GRAD = Route("grad(X, Y)", PLAIN.run, function="grad", axes=("n", "m", "d"))
+MIXED = Route("mixed(X, Y)", PLAIN.run, function="mixed", axes=("n", "m", "d", "d"))
+DENSITY = Route("spectral_density(X)", GRAM.run, function="spectral_density", axes=("n",))
 AGAIN = Route("the same again", PLAIN.run, expression=PLAIN.label)
 REFILLED = Route(
     "in reused arrays",
@@ -75,4 +82,5 @@ def as_type(name: str) -> Route:
         f"as {name}",
         lambda fn, X, Y: fn(X.astype(name), Y.astype(name)),
         expression=f"fn(X.astype(np.{name}), Y.astype(np.{name}))",
+        sets_precision=False,
     )

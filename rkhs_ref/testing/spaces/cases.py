@@ -57,7 +57,7 @@ def obeys(law: Law, case: Functions) -> Violation | None:
         (points.astype(np.float64), np.abs(coef, dtype=np.float64))
         for points, coef in law.pairing(*terms)
     )
-    limits = np.finfo(region.subject.precision)
+    limits = np.finfo(region.subject.precision())
     try:
         K = _kernel_values(region, X, Y, law)
         if K is not None and not a @ np.abs(K) @ b < float(limits.max) / 1e6:
@@ -69,7 +69,7 @@ def obeys(law: Law, case: Functions) -> Violation | None:
         K = None
     if K is None:
         raise UnjudgedError
-    if abs(first.value - second.value) <= ORDINARY.flat(region, K) * a.sum() * b.sum():
+    if abs(first.value - second.value) <= a @ ORDINARY.flat(region, K) @ b:
         return None
     bound = _INNER_PRODUCTS * float(a @ ORDINARY.entries(region, X, Y, K) @ b)
     return difference(law.message, first, second, bound + float(limits.tiny))

@@ -11,10 +11,16 @@ from rkhs_ref.core import inputs
 from rkhs_ref.core.arithmetic.arrays import FloatArray
 from rkhs_ref.core.kernels.base import Kernel
 from rkhs_ref.oracle.function import Function
-from rkhs_ref.search.indefinite.domains import DomainLike
+from rkhs_ref.search.indefinite.domains import DomainLike, as_domain
 from rkhs_ref.testing.engine.calling import real_array
 from rkhs_ref.testing.engine.case import Stage
-from rkhs_ref.testing.engine.options import checked_seed, float_type, require_function
+from rkhs_ref.testing.engine.options import (
+    MAX_DIMENSION,
+    checked_seed,
+    float_type,
+    require_function,
+    whole_numbers,
+)
 from rkhs_ref.testing.engine.report import Report
 from rkhs_ref.testing.engine.search import CALL_RULES, Search, lists_checks
 from rkhs_ref.testing.probing.region import survey
@@ -67,8 +73,9 @@ def check_inner_product(
             case = partial(Functions, space, region)
             yield partial(obeys, law), map(case, examples(region, seed, law.functions))
 
-    subject, seed = Subject({"fn": kernel}, float_type(dtype), reference), checked_seed(seed)
-    regions, notes = survey(subject, dims, domain)
+    seed, traits = checked_seed(seed), (float_type(dtype), as_domain(domain), reference)
+    dimensions = whole_numbers("dims", dims, MAX_DIMENSION)
+    regions, notes = survey(Subject({"fn": kernel}, d, *traits) for d in dimensions)
     search = Search[Functions](look_ahead=8, attempts=500)
     for check, law in LAWS.items():
         given = getattr(space, law.needs) is not None

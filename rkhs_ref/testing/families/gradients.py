@@ -1,0 +1,134 @@
+"""The rule that a parameter's gradient integrates to the change in k as the parameter moves."""
+
+from collections.abc import Iterator, Mapping
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+
+from rkhs_ref.core.arithmetic.arrays import FloatArray
+from rkhs_ref.testing.engine.calling import CallError, UnjudgedError
+from rkhs_ref.testing.engine.case import Violation
+from rkhs_ref.testing.engine.integrals import NODES, Balance, common_factor, reparametrisations
+from rkhs_ref.testing.engine.text import source
+from rkhs_ref.testing.families.family import Family
+from rkhs_ref.testing.families.parameters import Range
+from rkhs_ref.testing.kernels.sample import Sample
+from rkhs_ref.testing.probing.routes import PLAIN, Route
+
+# How far a parameter moves, as a share of its size. The short step follows fast oscillations.
+SHARES = (1 / 8, 1 / 256)
+
+
+@dataclass(frozen=True)
+class Sweep:
+    """One parameter on a short segment that starts at a member's value and stays in its range."""
+
+    family: Family
+    name: str
+    span: Range
+    share: float
+
+    def __call__(self, sample: Sample) -> Violation | None:
+        values, (X, Y), name = sample.region.subject.parameters, sample.tables, self.name
+        found, step = self._balance(sample, *self._sampled(sample)), self._step(values[self.name])
+        setup = [
+            f"step = {source(step)}",
+            f"moved = [values[{name!r}] + node * step for node in t.tolist()]",
+            f"path = [values | {{{name!r}: one}} for one in moved]",
+        ]
+        built = [
+            line for line in sample.region.subject.setup[1:] if line.startswith(("fn =", "made ="))
+        ]
+        setup += ["def kernel(values):", *(f"    {line}" for line in built), "    return fn(X, Y)"]
+        slopes = f"[np.dot(grad(X, Y, **one)[{self.name!r}], step) for one in path]"
+        message = f"grad[{name!r}] does not integrate to the change in k as {name} moves"
+        violation = found.violation(message, "[kernel(one) for one in path]", slopes, setup)
+        i, j = found.worst
+        return violation and replace(violation, leads=[(X[[i]], Y[[j]])])
+
+    def hints(self, samples: list[Sample]) -> Iterator[str]:
+        """From members at several values, since at 1 a logarithm's derivative is the same."""
+        found = []
+        for sample in samples:
+            with suppress(UnjudgedError):
+                found.append((sample, *self._sampled(sample)))
+        for variable, slope in reparametrisations(self.name):
+            scaled = (
+                self._balance(one, path, K, G * slope(path)[:, None, None])
+                for one, path, K, G in found
+            )
+            if found and all(one.holds and np.isfinite(one.integral).all() for one in scaled):
+                yield f"It is the derivative in {variable}, not in {self.name}."
+                return
+        if found and (factor := common_factor(self._balance(*one) for one in found)) is not None:
+            yield (
+                "It has the wrong sign."
+                if abs(factor + 1) < 1e-2
+                else f"It is {factor:.4g} times the derivative."
+            )
+
+    def _step(self, value: FloatArray | float) -> FloatArray | float:
+        span = self.span
+        size = np.abs(value) if span.logarithmic else np.full(np.shape(value), span.high - span.low)
+        # Features move by unequal steps, so that one taken for another shows.
+        step = (
+            self.share * size / np.sqrt(np.arange(1, np.size(value) + 1)).reshape(np.shape(value))
+        )
+        step = np.where(value + step <= span.high, step, -step)
+        return step if span.per_feature else float(step)
+
+    def _sampled(self, sample: Sample) -> tuple[FloatArray, FloatArray, FloatArray]:
+        """The parameter, k and the gradient at each node. The last axis is for the features."""
+        region, (X, Y) = sample.region, sample.tables
+        values, kernels, gradients = region.subject.parameters, [], []
+        path = [values[self.name] + node * self._step(values[self.name]) for node in NODES.tolist()]
+        for moved in ({**values, self.name: value} for value in path):
+            member = replace(
+                sample,
+                region=replace(
+                    region, subject=self.family.subject(moved, region.dimension) or region.subject
+                ),
+            )
+            try:
+                gradients.append(member.call(self._route(moved)).reshape(len(X), len(Y), -1))
+                kernels.append(member.call(PLAIN))
+            except CallError as error:
+                # The moved value is no setting of the family's, so only the points are shrunk.
+                if error.alone and len(kernels):
+                    error.alone = (
+                        error.alone[0],
+                        replace(error.alone[1], simpler_regions=lambda _: ()),
+                    )
+                else:
+                    error.alone = None
+                raise
+            region.subject.coarser |= member.region.subject.coarser
+        return np.reshape(path, (len(NODES), -1)), np.array(kernels), np.array(gradients)
+
+    def _route(self, values: Mapping[str, Any]) -> Route:
+        def run(grad: Any, X: FloatArray, Y: FloatArray) -> Any:
+            gradients = grad(X, Y, **values)
+            if not isinstance(gradients, Mapping):
+                raise CallError("shape", "is not a dictionary of matrices by the parameters' names")
+            if self.name not in gradients:
+                raise UnjudgedError("grad's dictionary has no parameter that is given as a range")
+            return gradients[self.name]
+
+        axes = ("n", "m", "d") if self.span.per_feature else ("n", "m")
+        return Route(
+            f"grad(X, Y, **values)[{self.name!r}]", run, function="parameter_grad", axes=axes
+        )
+
+    def _balance(self, sample: Sample, path: FloatArray, K: FloatArray, G: FloatArray) -> Balance:
+        region, terms = sample.region, G * (path[-1] - path[0])
+        rounding = sample.judging("parameter_grad").tolerance.share(region) * np.abs(terms).sum(
+            axis=3
+        )
+        quick = Balance.of(K, terms.sum(axis=3), sample.tolerance.flat(region, *K) + rounding)
+        if quick.holds:
+            return quick
+        return Balance.of(
+            K, terms.sum(axis=3), sample.tolerance.entries(region, *sample.tables, *K) + rounding
+        )
