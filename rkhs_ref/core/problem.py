@@ -1,7 +1,7 @@
 """The regularised regression problem."""
 
 import math
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 import numpy as np
@@ -40,8 +40,8 @@ class Problem(inputs.ReadOnlyArrays):
     intercept: bool
     weights: FloatArray
     # The labels of the data, if they came in a data frame.
-    row_labels: frames.Labels
-    column_labels: frames.Labels
+    row_labels: frames.Labels = field(init=False)
+    column_labels: frames.Labels = field(init=False)
 
     def __init__(
         self,
