@@ -57,8 +57,8 @@ def check_gaussian_process(
     claim = (
         f"the mean, variance and covariance at {len(fitted.Z)} points and the log likelihood are "
         f"each within {tolerance_text(rtol)}·scale + {tolerance_text(atol)} of those for "
-        f"{fitted.kernel!r}, with converted parameters rounded. The scales are the largest |y|, the "
-        "prior's deviations multiplied, and the larger of n and |log likelihood|"
+        f"{fitted.kernel!r}, with converted parameters rounded. The scales are the largest |y|, "
+        "the prior's deviations multiplied, and the larger of n and |log likelihood|"
     )
     shares: dict[str, float] = {}
     for name, errors, sizes in misses:

@@ -245,4 +245,5 @@ class Bounded(Enclosure):
 
 def _row_norms(matrix: FloatArray) -> FloatArray:
     """At least the Euclidean norm of each row."""
-    return cover(np.sqrt(cover(np.einsum("ij,ij->i", matrix, matrix), matrix.shape[1])))
+    squares: FloatArray = np.einsum("ij,ij->i", matrix, matrix)
+    return cover(np.sqrt(cover(squares, matrix.shape[1])))

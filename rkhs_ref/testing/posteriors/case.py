@@ -71,10 +71,12 @@ class Posed(Case):
     def fitted(self, problem: PosteriorProblem | None = None) -> Mapping[str, Any]:
         """A new fit. It is used up before the next, since a subject may keep one model for all."""
         result = Call("fit", "fit(problem)").result(self.fit, (problem or self.problem).copy())
-        if not isinstance(result, Mapping) or not result or not set(result) <= set(KEYS):
-            found = f"the keys {[*result]}" if isinstance(result, Mapping) else inputs.shown(result)
+        if isinstance(result, Mapping):
+            result = {key: value for key, value in result.items() if value is not None}
+        if not isinstance(result, dict) or not result or not set(result) <= set(KEYS):
+            found = f"the keys {[*result]}" if isinstance(result, dict) else inputs.shown(result)
             raise InputError(f"fit returned {found}, but must return a dict with some of {KEYS}")
-        return {key: value for key, value in result.items() if value is not None}
+        return result
 
     def answer(self, key: str) -> FloatArray:
         """The subject's value of one quantity at Z."""

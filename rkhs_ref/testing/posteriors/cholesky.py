@@ -39,7 +39,8 @@ class Cholesky:
         self._noiseless = None
         if sparse:
             _, self._noiseless, condition = _factored(K)
-            self.condition = max(self.condition, condition)
+            # Woodbury's identity divides by the noise.
+            self.condition = max(self.condition, condition, (K.diagonal() / data.noise).max())
             traces = (K.diagonal() + condition * np.square(data.y)) / data.noise
             self._inverse_size += traces.sum()
         self._F = data.features(data.X)

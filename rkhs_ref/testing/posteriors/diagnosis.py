@@ -4,6 +4,7 @@ import itertools
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
+from functools import partial
 from typing import TypeAlias
 
 import numpy as np
@@ -18,7 +19,12 @@ from rkhs_ref.testing.posteriors.problem import CONVENTIONS, Conventions
 
 # Takes a case and the subject's answer, and undoes the slip.
 Mend: TypeAlias = Callable[[Posed, FloatArray], FloatArray]
-_MOMENTS = ("variance", "covariance")
+_MOMENTS, _LIKELIHOOD = ("variance", "covariance"), ("log_likelihood",)
+
+
+def _determinant(share: float, case: Posed, answer: FloatArray) -> FloatArray:
+    return answer + share * float(case.expected.cholesky.half_logarithms.sum())
+
 
 # Slips that nobody would declare: the quantities that each touches, and how to undo it.
 _SLIPS: dict[str, tuple[tuple[str, ...], Mend]] = {
@@ -34,17 +40,13 @@ _SLIPS: dict[str, tuple[tuple[str, ...], Mend]] = {
         _MOMENTS,
         lambda case, answer: answer / (case.problem.y.var() or 1.0),
     ),
-    **{
-        f"the likelihood has {wrong} in place of ½·ln det": (
-            ("log_likelihood",),
-            lambda case, answer, share=share: (  # type: ignore[misc]
-                answer + share * case.expected.cholesky.half_logarithms.sum()
-            ),
-        )
-        for wrong, share in [("¼·ln det", -0.5), ("ln det", 1.0), ("nothing", -1.0)]
-    },
+    "the likelihood has ¼·ln det in place of ½·ln det": (_LIKELIHOOD, partial(_determinant, -0.5)),
+    "the likelihood has ln det in place of ½·ln det": (_LIKELIHOOD, partial(_determinant, 1.0)),
+    "the likelihood lacks the determinant": (_LIKELIHOOD, partial(_determinant, -1.0)),
 }
 _JITTER_EXPONENTS = np.arange(-16.0, 1.0)
+# Past this, a jitter that fits one answer alone is more likely a coincidence.
+_LARGEST_JITTER = 1e-3
 # Trying every pair of conventions takes some fifty factorisations of each matrix.
 _MAX_ROWS = 200
 
@@ -82,7 +84,7 @@ def diagnose(key: str, witness: Posed, others: Sequence[Posed]) -> Iterator[str]
             yield f"The answers are right for a jitter of {jitter:g}."
             yield f"If that is meant, pass jitter={jitter:g}."
             return
-        if explains(conventions, [witness]):
+        if jitter <= _LARGEST_JITTER and explains(conventions, [witness]):
             yield f"This answer, but not all, is right for a jitter of {jitter:g} on the noise."
             return
 

@@ -1,6 +1,6 @@
 """What a right answer to one problem may be, given the caller's conventions and precision."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any, NamedTuple
 
@@ -14,8 +14,11 @@ from rkhs_ref.testing.posteriors.cholesky import Cholesky, Estimate
 from rkhs_ref.testing.posteriors.problem import Conventions, PosteriorProblem
 
 QUANTITIES = ("mean", "variance", "covariance", "log_likelihood")
-# How many eps each entry of the matrix may be off. docs/posteriors.md has the measured margin.
+# How many eps each entry of the matrix may be off. docs/findings.md has the measured margin.
 ROUNDINGS = 32
+# Other sound methods, such as an explicit inverse, lose digits in step with the condition number.
+# That is let pass while nine digits are left.
+_HARMLESS = 1e-9
 
 
 @dataclass(frozen=True)
@@ -56,9 +59,11 @@ class Expected:
     def cholesky(self) -> Cholesky:
         """Raises `UnjudgedError` if a Cholesky factorisation in the caller's type might fail."""
         conventions, y = self.standard.conventions, self.problem.y
+        if self.standard.sparse:
+            conventions = replace(conventions, jitter=0.0)
         size = np.abs(y).max() / conventions.units(y)[1]
         found = Cholesky(conventions.solved(self.problem), size, self.standard.sparse)
-        if not found.condition * self.standard.rounding <= 1:
+        if not found.condition * self._entry_error <= 1:
             raise UnjudgedError(f"the matrix is too ill-conditioned for {self.standard.dtype}")
         return found
 
@@ -79,6 +84,14 @@ class Expected:
         return self._reported(key, Z, getattr(self.cholesky, key)(Z), lower, upper, True)
 
     @cached_property
+    def _entry_error(self) -> float:
+        """Relative to the diagonal. A sparse model's jitter is such an error, and not noise."""
+        if not self.standard.sparse:
+            return self.standard.rounding
+        least = self.problem.kernel.diag(self.problem.X).min()
+        return float(self.standard.rounding + self.standard.conventions.jitter / least)
+
+    @cached_property
     def _oracle(self) -> Posterior:
         # A miss is far larger than the enclosure is wide if floats serve, or else Arb is quick.
         return Posterior(self.cholesky.data, rtol=1e-6 if len(self.problem.y) > 60 else 1e-13)
@@ -93,15 +106,12 @@ class Expected:
         tolerant: bool,
     ) -> Range:
         standard, conventions = self.standard, self.standard.conventions
-        slack = standard.rounding * estimate.sensitivity
-        if standard.sparse and conventions.jitter:
-            # On the inducing points' matrix a jitter acts as an error of that size in it does.
-            least = self.problem.kernel.diag(self.problem.X).min()
-            slack = slack + conventions.jitter / least * estimate.sensitivity
+        slack = self._entry_error * estimate.sensitivity
         if key in ("variance", "covariance"):
             slack = slack + conventions.jitter * (np.eye(len(Z)) if key == "covariance" else 1.0)
-        if tolerant and standard.tolerance:
-            slack = slack + standard.tolerance * self._scale(key, Z, estimate.value)
+        share = min(standard.rounding * self.cholesky.condition, _HARMLESS)
+        share += standard.tolerance if tolerant else 0.0
+        slack = slack + share * self._scale(key, Z, estimate.value)
         values = lower - slack, lower, upper, upper + slack
         ends = np.sort([conventions.reported(self.problem, key, each) for each in values], axis=0)
         if not np.isfinite(ends[1:3].astype(standard.dtype)).all():

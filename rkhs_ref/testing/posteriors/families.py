@@ -54,8 +54,7 @@ class Scope:
                     d = dims[(row + turn + index) % len(dims)]
                     X = sample_points(rng, kernel, n, d, spread_out=standard.sparse or not noise)
                     X = _thinned(kernel, X) if standard.sparse or not noise else X
-                    y = np.round(np.sin(np.argsort(np.argsort(X[:, 0])) / len(X) * 6), 2)
-                    y += np.round(rng.normal(0.5, 0.3, len(X)), 2)
+                    y = np.round(rng.normal(0.5 + np.sin(6 * X[:, 0] / X.max()), 0.3), 2)
                     problem = PosteriorProblem(kernel, X, y, noise, self.trend)
                     draft = Draft(problem, sample_points(rng, kernel, 5, d) * 1.25)
                     yield _rounded(FAMILIES[family].change(draft, rng), standard)
@@ -79,7 +78,7 @@ class Scope:
                 return [middle[len(middle) // 2]]
             case "ordinary":
                 return middle
-        return middle[1::2] or middle
+        return middle[::-2][::-1]
 
     def _noises(self, family: str) -> list[float]:
         low, high = _ORDINARY_NOISE
@@ -95,7 +94,7 @@ class Scope:
 def _thinned(kernel: Kernel, X: FloatArray) -> FloatArray:
     roots = np.sqrt(np.maximum(kernel.diag(X), np.finfo(float).tiny))
     _, pivots, rank, _ = lapack.dpstrf(kernel(X) / roots / roots[:, None], tol=_LEAST_NOVELTY)
-    return X[np.sort(pivots[: max(rank, 1)] - 1)]
+    return np.asarray(X[np.sort(pivots[: max(rank, 1)] - 1)])
 
 
 def _rounded(draft: Draft, standard: Standard) -> Draft:

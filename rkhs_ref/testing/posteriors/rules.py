@@ -1,6 +1,7 @@
 """The rules on a posterior's values: against the oracle, and against each other."""
 
 from collections.abc import Callable, Iterator
+from dataclasses import replace
 
 import numpy as np
 
@@ -29,7 +30,9 @@ def non_negative(case: Posed) -> Violation | None:
     if answer[index] >= 0:
         return None
     found = Side.at(source("variance"), answer, index, "variance")
-    return difference("a variance is negative", found, Side("least", 0.0), allowance[index])
+    violation = difference("a variance is negative", found, Side("least", 0.0), allowance[index])
+    claim = f"assert {found.source} >= {-rounded_up(float(allowance[index]))!r}"
+    return violation and replace(violation, lines=[claim])
 
 
 def positive_semi_definite(case: Posed) -> Violation | None:
