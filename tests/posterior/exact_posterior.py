@@ -38,6 +38,13 @@ def in_mpmath(kernel, X, y, noise, trend, Z):
     return np.array(mean.tolist())[:, 0], np.array(covariance.tolist()), -twice / 2
 
 
+@mpmath.workprec(BITS)
+def mmd_in_mpmath(kernel, X, Y, unbiased):
+    XX, YY, XY = (np.array(formulas.matrix(kernel, *each)) for each in [(X, X), (Y, Y), (X, Y)])
+    means = [K[~np.eye(len(K), dtype=bool)].mean() if unbiased else K.mean() for K in (XX, YY)]
+    return sum(means) - 2 * XY.mean()
+
+
 def in_fractions(value, X, y, noise, trend, Z):
     """The mean and the covariance for the kernel value(x, y), or None if they are not defined."""
 

@@ -6,7 +6,6 @@ import tracemalloc
 from concurrent.futures import ThreadPoolExecutor
 from fractions import Fraction
 
-import mpmath
 import numpy as np
 import pandas as pd
 import pytest
@@ -14,7 +13,7 @@ from flint import arb, arb_mat, ctx
 from hypothesis import assume, given
 from hypothesis import strategies as st
 from kernels import formulas
-from posterior.exact_posterior import BITS, holds, in_fractions, in_mpmath
+from posterior.exact_posterior import holds, in_fractions, in_mpmath, mmd_in_mpmath
 from scipy.interpolate import CubicSpline
 
 import rkhs_ref as rk
@@ -203,10 +202,7 @@ def test_bad_input(changes, message):
 @given(strategies.kernels(), st.integers(1, 3), st.booleans(), st.data())
 def test_mmd_against_mpmath(kernel, d, unbiased, source):
     X, Y = (source.draw(strategies.points(d, min_size=1 + unbiased, max_size=5)) for _ in "XY")
-    with mpmath.workprec(BITS):
-        XX, YY, XY = (np.array(formulas.matrix(kernel, *each)) for each in [(X, X), (Y, Y), (X, Y)])
-        means = [K[~np.eye(len(K), dtype=bool)].mean() if unbiased else K.mean() for K in (XX, YY)]
-        true = sum(means) - 2 * XY.mean()
+    true = mmd_in_mpmath(kernel, X, Y, unbiased)
     found = rk.mmd(kernel, X, Y, unbiased)
     assert holds(found, true, SLACK)
     assert found.width <= 2e-8 * abs(true) + 1e-25

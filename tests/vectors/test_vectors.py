@@ -3,20 +3,24 @@
 import itertools
 import json
 from fractions import Fraction
+from pathlib import Path
 
 import mpmath
 import numpy as np
 import pytest
 import sympy
 from kernels import formulas
+from posterior.exact_posterior import holds, in_mpmath, mmd_in_mpmath
 
 import rkhs_ref as rk
 from rkhs_ref.cli.main import main
 from rkhs_ref.core.kernels.catalogue import COMBINATIONS, FAMILIES
 from rkhs_ref.core.losses import LOSSES
 from rkhs_ref.formats.exact_json import decode, decode_problem
+from rkhs_ref.testing.vectors.document import VERSION
 
-SECTIONS = ("kernel_values", "psd", "inner_products", "problems")
+SECTIONS = ("kernel_values", "psd", "inner_products", "problems", "posteriors", "mmd")
+SAVED = Path(__file__).parents[1] / "files"
 floats = np.vectorize(float.fromhex, otypes=[float])
 
 
@@ -116,6 +120,51 @@ def test_problems_against_a_general_convex_solver(vectors):
         assert (low - 1e-4 * unit <= predicted).all(), case["id"]
         assert (predicted <= high + 1e-4 * unit).all(), case["id"]
         assert (high - low).max() < 1e-3 * unit or case["id"] == "problems/tie", case["id"]
+
+
+def test_posteriors(vectors):
+    for case in vectors["posteriors"]:
+        X, y, noise, Z = (floats(case[key]) for key in ("X", "y", "noise", "Z"))
+        kernel = decode("kernel", case["kernel"])
+        mean, covariance, likelihood = in_mpmath(kernel, X, y, noise, case["trend"], Z)
+        keys = "mean", "variance", "covariance", "log_likelihood"
+        for key, true in zip(
+            keys, (mean, covariance.diagonal(), covariance, likelihood), strict=True
+        ):
+            lower, upper = ends(case[key])
+            assert holds((lower, upper), true, 1e-50), case["id"]
+            assert np.max(upper - lower) <= 1e-14 * np.abs(upper).max(), case["id"]
+
+
+def test_mmd(vectors):
+    for case, key in itertools.product(vectors["mmd"], ("biased", "unbiased")):
+        samples = decode("kernel", case["kernel"]), floats(case["X"]), floats(case["Y"])
+        lower, upper = ends(case[key])
+        assert holds((lower, upper), mmd_in_mpmath(*samples, key == "unbiased"), 1e-50), case["id"]
+        assert upper - lower <= 1e-15 * abs(upper) + 1e-30, case["id"]
+
+
+@pytest.mark.parametrize("version", range(1, VERSION + 1))
+def test_a_saved_file_of_each_version_opens_whole(version, vectors):
+    """Every key is still read, every ID still names its inputs, and old and new bounds meet."""
+    saved = json.loads((SAVED / f"vectors-{version}.json").read_text(encoding="ascii"))
+    assert (saved["format"], saved["version"]) == (vectors["format"], version)
+    assert saved.keys() <= vectors.keys()
+    current = {case["id"]: case for section in SECTIONS for case in vectors[section]}
+    for case in (case for section in SECTIONS for case in saved.get(section, [])):
+        now = current[case["id"]]
+        assert case.keys() <= now.keys()
+        for key in case.keys() - {"note", "witness", "coef", "intercept"}:
+            if isinstance(case[key], dict) and "lower" in case[key]:
+                (lower, upper), (new_lower, new_upper) = ends(case[key]), ends(now[key])
+                assert np.all((lower <= new_upper) & (new_lower <= upper)), (case["id"], key)
+            else:
+                assert case[key] == now[key], (case["id"], key)
+        if "kernel" in case:
+            assert isinstance(decode("kernel", case["kernel"]), rk.Kernel)
+        if "problem" in case:
+            problem = decode_problem("problem", case["problem"])
+            assert rk.check_solution(problem, floats(case["coef"]), floats(case["intercept"]), 1e-8)
 
 
 def test_printing_gives_the_same_text_and_decimals_the_same_floats(text, vectors, capsys):

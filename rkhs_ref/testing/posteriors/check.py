@@ -182,6 +182,10 @@ class _Run:
         with suppress(UnjudgedError):
             if check == "gradient":
                 return [*gradient_hints(case)]
+            if check == "large-size":
+                return [
+                    "If it iterates at this size, tighten its stopping rule or pass a tolerance."
+                ]
             if check in _VALUES or check in _SPECIAL:
                 keys = [_VALUES[check]] if check in _VALUES else case.answered
                 wrong = (key for key in keys if rules.right_value(key, case))
