@@ -20,6 +20,7 @@ from rkhs_ref.oracle.cross_validation import cross_validate
 from rkhs_ref.oracle.function import Function
 from rkhs_ref.oracle.judge import check_solution
 from rkhs_ref.oracle.kernel_proof import prove_kernel
+from rkhs_ref.oracle.mixture import solve_mixture
 from rkhs_ref.oracle.mmd import mmd
 from rkhs_ref.oracle.posterior import LooseBoundsError, Posterior, posterior
 from rkhs_ref.oracle.precomputed import Precomputed
@@ -103,6 +104,7 @@ __all__ = [
     "prove_kernel",
     "save_certificate",
     "solve",
+    "solve_mixture",
     "solve_path",
     "verify",
 ]

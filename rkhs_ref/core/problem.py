@@ -76,6 +76,13 @@ class Problem(inputs.ReadOnlyArrays):
         """The same problem at another λ."""
         return self._with(lam=inputs.positive("lam", lam))
 
+    def with_kernel(self, kernel: Kernel) -> "Problem":
+        """The same problem with another kernel."""
+        kernel.check_domain("X", self.X)
+        changed = self._with(kernel=kernel)
+        vars(changed).pop("diagonal", None)
+        return changed
+
     def with_targets(self, y: ArrayLike) -> "Problem":
         """The same problem for other targets."""
         frames.require_rows(self.row_labels, y=y)

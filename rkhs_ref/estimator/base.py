@@ -1,9 +1,9 @@
 """What both estimators share: the one subclass of scikit-learn's untyped classes."""
 
 import warnings
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import partial
-from typing import Any, Literal, Self
+from typing import Any, Literal, Self, TypeAlias
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -24,16 +24,19 @@ from rkhs_ref.estimator.parameters import nested_parameters, split, with_paramet
 from rkhs_ref.formats.certificate import Certificate
 from rkhs_ref.formats.tables.scaling import moments, varying
 from rkhs_ref.oracle.cross_validation import CrossValidation, cross_validate
-from rkhs_ref.oracle.selection import DEFAULT_MAX_ROWS, select
+from rkhs_ref.oracle.mixture import equal_mixture, learn_weights
+from rkhs_ref.oracle.selection import DEFAULT_MAX_ROWS, MIXED_WIDTHS, select
 from rkhs_ref.oracle.solution import NotConvergedError, Solution
 from rkhs_ref.oracle.solver import solve
+
+KernelChoice: TypeAlias = Kernel | Sequence[Kernel] | Literal["mixture"] | None
 
 # The immutable parameters, and what None stands for when one of their own parameters is set.
 _IMMUTABLE = {"kernel": Gaussian(), "loss": Absolute()}
 
 
 class CertifiedEstimator(RegressorMixin, BaseEstimator):  # type: ignore[misc]
-    kernel: Kernel | None
+    kernel: KernelChoice
     lam: float | Literal["cv"]
     intercept: bool
     rtol: float
@@ -90,6 +93,16 @@ class CertifiedEstimator(RegressorMixin, BaseEstimator):  # type: ignore[misc]
         weights = checked_weights(sample_weight, len(points))
         widened = _default_kernels(points, weights)
         kernel = widened(1.0) if self.kernel is None else self.kernel
+        if isinstance(kernel, str) and kernel == "mixture":
+            kernel = list(map(widened, MIXED_WIDTHS))
+        fit: Callable[..., Solution] = solve
+        if isinstance(kernel, list | tuple):
+            kernel, fit = equal_mixture(kernel), learn_weights
+        if not isinstance(kernel, Kernel):
+            raise InputError(
+                f"kernel is {inputs.shown(kernel)}, but must be a Kernel, a list of them, "
+                "'mixture' or None"
+            )
         problem = Problem(kernel, points, targets, 1.0, loss, self.intercept, weights)
         scores: list[CrossValidation] = []
         if not isinstance(self.lam, str):
@@ -100,18 +113,16 @@ class CertifiedEstimator(RegressorMixin, BaseEstimator):  # type: ignore[misc]
         else:
             raise InputError(f"lam is {self.lam!r}, but must be a number or 'cv'")
         try:
-            solution = solve(problem, self.rtol, self.atol, memory=self.memory)
+            solution = fit(problem, self.rtol, self.atol, memory=self.memory)
         except NotConvergedError as error:
             solution = error.solution
             message = error.explanation("The estimator's .solution_")
             warnings.warn(message, ConvergenceWarning, stacklevel=3)
-        self.solution_, self.kernel_, self.lam_ = solution, problem.kernel, problem.lam
+        self.solution_, self.kernel_, self.lam_ = solution, solution.problem.kernel, problem.lam
         self._column_labels = frames.column_labels(X)
         self.cross_validation_ = scores[0] if scores else None
         self.dual_coef_, self.intercept_ = solution.coef, solution.intercept
-        self.certificate_ = Certificate(
-            problem, solution.exact_coef, solution.intercept, solution.objective, solution.gap
-        )
+        self.certificate_ = solution.certificate()
 
 
 def _default_kernels(X: FloatArray, weights: FloatArray) -> Callable[[float], Kernel]:

@@ -10,9 +10,8 @@ from rkhs_ref import ordinal
 from rkhs_ref.core import frames
 from rkhs_ref.core.arithmetic.arrays import FloatArray
 from rkhs_ref.core.errors import InputError
-from rkhs_ref.core.kernels.base import Kernel
 from rkhs_ref.core.losses import Absolute, Loss
-from rkhs_ref.estimator.base import CertifiedEstimator, checked_weights
+from rkhs_ref.estimator.base import CertifiedEstimator, KernelChoice, checked_weights
 from rkhs_ref.estimator.labels import Scale
 from rkhs_ref.oracle.workspace import DEFAULT_MEMORY
 
@@ -22,7 +21,8 @@ class KernelRegressor(CertifiedEstimator):
 
     The parameters are those of `Problem` and `solve`. `kernel=None` is a Gaussian on the features
     divided by their standard deviations, and `loss=None` is `Absolute()`. `lam="cv"` chooses λ by
-    cross-validation, and that Gaussian's width too. A fit that misses its tolerance gives a
+    cross-validation, and that Gaussian's width too. A list of kernels learns a mixture of them, and
+    `kernel="mixture"` one of such Gaussians. A fit that misses its tolerance gives a
     `ConvergenceWarning`.
 
     Fitting sets `solution_`, `certificate_`, `kernel_`, `lam_`, `cross_validation_`, `dual_coef_`
@@ -31,7 +31,7 @@ class KernelRegressor(CertifiedEstimator):
 
     def __init__(
         self,
-        kernel: Kernel | None = None,
+        kernel: KernelChoice = None,
         lam: float | Literal["cv"] = "cv",
         loss: Loss | None = None,
         *,
@@ -71,7 +71,7 @@ class OrdinalRegressor(CertifiedEstimator):
 
     def __init__(
         self,
-        kernel: Kernel | None = None,
+        kernel: KernelChoice = None,
         lam: float | Literal["cv"] = "cv",
         *,
         levels: ArrayLike | None = None,

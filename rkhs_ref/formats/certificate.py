@@ -22,8 +22,8 @@ from rkhs_ref.formats.tables.columns import Columns
 FORMAT = "rkhs-ref certificate"
 VERSIONS = (1, 2)
 _KEYS = ("format", "version", "objective", "gap", "intercept", "coef", "columns", "problem")
-# Version 2 has this key too, if there are any.
-_CORRECTIONS = "corrections"
+# Version 2 has these keys too, where they apply.
+_CORRECTIONS, _LEARNED = "corrections", "learned_weights"
 _COLUMN_KEYS = {
     1: ("target", "features", "centre", "scale"),
     2: ("target", "features", "centre", "scale", "factors", "levels"),
@@ -43,6 +43,8 @@ class Certificate:
     columns: Columns | None = None
     # Vectors to add to `coef`, where no floats would do. Exact coefficients are split this way.
     corrections: Sequence[FloatArray] = ()
+    # Whether J* is the minimum over all weights of the problem's kernel, which is then a Mixture.
+    learned_weights: bool = False
 
     def __post_init__(self) -> None:
         inputs.instance("problem", self.problem, Problem, "Problem(kernel, X, y, lam=1e-3)")
@@ -57,6 +59,7 @@ class Certificate:
             intercept=inputs.real("intercept", self.intercept),
             objective=Interval(_bound("objective.lower", lower), _bound("objective.upper", upper)),
             gap=_bound("gap", self.gap),
+            learned_weights=inputs.flag(_LEARNED, self.learned_weights),
         )
         self.problem.check_intercept(self.intercept)
 
@@ -84,6 +87,8 @@ def write_certificate(stored: Certificate, path: FilePath) -> None:
     document = dict(zip(_KEYS, values, strict=True))
     if stored.corrections:
         document[_CORRECTIONS] = [encode(each) for each in stored.corrections]
+    if stored.learned_weights:
+        document[_LEARNED] = True
     lines = [f' "{key}": {json.dumps(value)}' for key, value in document.items()]
     write_atomically(path, "{\n" + ",\n".join(lines) + "\n}\n")
 
@@ -107,6 +112,7 @@ def _certificate(document: Any, kernels: Sequence[Kernel]) -> Certificate:
             f"{VERSIONS[-1]}"
         )
     corrections = document.pop(_CORRECTIONS, []) if version > 1 else []
+    learned_weights = document.pop(_LEARNED, False) if version > 1 else False
     if not isinstance(corrections, list):
         raise InputError("corrections must be a list of vectors")
     *_, objective, gap, intercept, coef, columns, stated = members("it", document, _KEYS)
@@ -120,6 +126,7 @@ def _certificate(document: Any, kernels: Sequence[Kernel]) -> Certificate:
         decode("gap", gap),
         None if columns is None else _columns(columns, version, problem.X.shape[1]),
         [decode(_CORRECTIONS, each) for each in corrections],
+        learned_weights,
     )
 
 
@@ -132,7 +139,9 @@ def _bound(name: str, value: Any) -> float:
 
 def _is_new(kernel: Kernel) -> bool:
     """Whether it uses a kind of kernel that version 1 lacks."""
-    return kernel.saved_name in ("Formula", "OnColumns") or any(map(_is_new, kernel.parts))
+    return kernel.saved_name in ("Formula", "Mixture", "OnColumns") or any(
+        map(_is_new, kernel.parts)
+    )
 
 
 def _encoded_columns(columns: Columns, version: int) -> dict[str, object]:

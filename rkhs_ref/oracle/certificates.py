@@ -6,6 +6,7 @@ from concurrent.futures import Executor
 from rkhs_ref.core import inputs
 from rkhs_ref.core.arithmetic.interval import outward
 from rkhs_ref.core.arithmetic.ladder import Basis, climb
+from rkhs_ref.core.certify.mixture import mixture_gap
 from rkhs_ref.core.certify.stored_bounds import BoundsDecision, decide_bounds, tightest_gap
 from rkhs_ref.core.kernels.base import Kernel
 from rkhs_ref.formats.certificate import Certificate, load_certificate, write_certificate
@@ -26,8 +27,7 @@ _FAULTS = {
 def save_certificate(solution: Solution, path: FilePath, columns: Columns | None = None) -> None:
     """Write self-contained JSON, atomically."""
     inputs.instance("solution", solution, Solution, "solve(problem)")
-    fit = solution.problem, solution.exact_coef, solution.intercept
-    write_certificate(Certificate(*fit, solution.objective, solution.gap, columns), path)
+    write_certificate(solution.certificate(columns), path)
 
 
 def verify(
@@ -44,14 +44,16 @@ def verify(
         else load_certificate(certificate, kernels)
     )
     problem, (lower, upper) = stored.problem, stored.objective
+    certify = mixture_gap if stored.learned_weights else tightest_gap
+    scope = " over all kernel weights" if stored.learned_weights else ""
     # Bounds rounded outwards would state a weaker claim than the one that is decided.
     claim = problem.qualified(
-        f"the coefficients prove that J(solution) and the minimum J* lie in "
+        f"the coefficients prove that J(solution) and the minimum J*{scope} lie in "
         f"[{lower!r}, {upper!r}], and J(solution) − J* ≤ {stored.gap!r}"
     )
 
     def decided(basis: Basis) -> BoundsDecision | None:
-        found = tightest_gap(problem, stored.exact_coef, stored.intercept, basis, run)
+        found = certify(problem, stored.exact_coef, stored.intercept, basis, run)
         return decide_bounds(found, stored.objective, stored.gap)
 
     decision = next(climb(decided, pass_work(problem), "ball"), None)

@@ -11,6 +11,8 @@ from rkhs_ref.oracle.cross_validation import CrossValidation, lam_scale, negligi
 
 # Larger tables are cross-validated on a sample of this many rows, which takes some seconds.
 DEFAULT_MAX_ROWS = 5000
+# The widths whose mixture is learned by default, as multiples of the data's spread.
+MIXED_WIDTHS = (0.25, 0.5, 1.0, 2.0, 4.0)
 # At this many times the data's spread, a smooth kernel already acts as a polynomial.
 _WIDEST = 16
 # Another width is worth trying only if the last one gained this share of the loss.

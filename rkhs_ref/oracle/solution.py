@@ -16,6 +16,8 @@ from rkhs_ref.core.certify import band, excess
 from rkhs_ref.core.certify.gap import CertifiedGap
 from rkhs_ref.core.decision import Decision
 from rkhs_ref.core.problem import Problem
+from rkhs_ref.formats.certificate import Certificate
+from rkhs_ref.formats.tables.columns import Columns
 from rkhs_ref.oracle.function import Function
 from rkhs_ref.search.minimiser.stop import Stop
 
@@ -83,6 +85,11 @@ class Solution:
             f"J(solution) and the minimum J* lie in {self.objective}, and "
             f"J(solution) − J* ≤ {text_above(self.gap, 2)}"
         )
+
+    def certificate(self, columns: Columns | None = None) -> Certificate:
+        """What `save_certificate` writes and `verify` checks."""
+        fit = self.problem, self.exact_coef, self.intercept
+        return Certificate(*fit, self.objective, self.gap, columns)
 
     def predict(self, Z: ArrayLike, *, executor: Executor | None = None) -> FloatArray:
         """f(z) + intercept for each row of Z, in floats."""

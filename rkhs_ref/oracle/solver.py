@@ -25,7 +25,7 @@ from rkhs_ref.search.minimiser.stop import Stop
 
 DEFAULT_RTOL = 1e-8
 # The search aims at this share of the tolerance, and leaves the rest for the checker's rounding.
-_SEARCH_SHARE = 0.25
+SEARCH_SHARE = 0.25
 
 
 def solve(
@@ -104,7 +104,7 @@ def _attempts(
         warm_start.problem.lam,
         Candidate(warm_start.coef, warm_start.intercept),
     )
-    goal = rtol * _SEARCH_SHARE, atol * _SEARCH_SHARE
+    goal = rtol * SEARCH_SHARE, atol * SEARCH_SHARE
     for search in searches(problem, *goal, workspace.resources, nearby):
         candidate = search.first()
         while candidate:
@@ -112,7 +112,7 @@ def _attempts(
             for gap in filter(None, (check(*candidate) for check in workspace.checkers(problem))):
                 yield (solution := _solution(problem, candidate, rtol, atol, gap, search.stop))
                 residuals = gap.residuals
-                if not _limited_by_rounding(solution):
+                if not limited_by_rounding(solution):
                     break
             candidate = search.after(candidate, residuals)
 
@@ -160,6 +160,6 @@ def _width(solution: Solution) -> Fraction:
     return solution.certified.objective.width
 
 
-def _limited_by_rounding(solution: Solution) -> bool:
+def limited_by_rounding(solution: Solution) -> bool:
     rounding = _width(solution) - solution.certified.gap.lower
     return rounding > max(solution.allowance / 2, _width(solution) / 4)

@@ -25,7 +25,8 @@ from rkhs_ref.formats.tables.totals import without_totals
 from rkhs_ref.oracle.certificates import save_certificate
 from rkhs_ref.oracle.cross_validation import CrossValidation, cross_validate
 from rkhs_ref.oracle.folds import DEFAULT_FOLDS, Repeats
-from rkhs_ref.oracle.selection import DEFAULT_MAX_ROWS, Selection, select
+from rkhs_ref.oracle.mixture import equal_mixture, learn_weights
+from rkhs_ref.oracle.selection import DEFAULT_MAX_ROWS, MIXED_WIDTHS, Selection, select
 from rkhs_ref.oracle.solution import NotConvergedError
 from rkhs_ref.oracle.solver import solve
 from rkhs_ref.oracle.verdict import Verdict
@@ -41,6 +42,11 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         "--lam",
         type=_lam,
         help="λ; or cv, the default, to choose it and the kernel's width by cross-validation",
+    )
+    parser.add_argument(
+        "--mixture",
+        action="store_true",
+        help="learn a mixture of the kernel at five widths, in place of choosing one",
     )
     parser.add_argument("--out", metavar="CERTIFICATE", help="save the fit and its bounds as JSON")
     parser.add_argument(
@@ -82,12 +88,14 @@ def run(arguments: argparse.Namespace) -> Outcome:
     if scores:
         notes = [*notes, *scores[0].notes]
     try:
-        solution = solve(problem, arguments.rtol, arguments.atol, memory=posed.memory)
+        fit = learn_weights if arguments.mixture else solve
+        solution = fit(problem, arguments.rtol, arguments.atol, memory=posed.memory)
     except NotConvergedError as error:
         solution = error.solution
         advice = f"{solution.stop.cause}; {solution.stop.remedy('--')}"
         notes = [*notes, f"the tolerance was not reached, but these bounds hold: {advice}"]
 
+    problem = solution.problem
     status = Verdict(solution.decision, solution.claim, "").status
     lines = [f"{status} ({solution.basis} basis)", f"  problem {problem}"]
     if columns := posed.columns:
@@ -148,6 +156,15 @@ def _posed(arguments: argparse.Namespace) -> Posed:
 
 def _selection(arguments: argparse.Namespace, posed: Posed) -> Selection:
     problem, columns = posed.problem, posed.columns
+
+    def widened(factor: float) -> Kernel:
+        return kernel_of_width(arguments, factor * posed.spread)
+
+    has_free_width = columns is not None and widened(2) != problem.kernel
+    if arguments.mixture:
+        if not has_free_width:
+            raise InputError("--mixture needs a kernel that has a width, and that width left free")
+        problem = problem.with_kernel(equal_mixture(list(map(widened, MIXED_WIDTHS))))
     if arguments.lam is not None:
         return Selection(problem, [])
     given = {name: value for name in _CV_OPTIONS if (value := vars(arguments)[name]) is not None}
@@ -158,12 +175,7 @@ def _selection(arguments: argparse.Namespace, posed: Posed) -> Selection:
         memory=posed.memory,
         **given,
     )
-
-    def widened(factor: float) -> Kernel:
-        return kernel_of_width(arguments, factor * posed.spread)
-
-    has_free_width = columns is not None and widened(2) != problem.kernel
-    return select(problem, score, widened if has_free_width else None)
+    return select(problem, score, widened if has_free_width and not arguments.mixture else None)
 
 
 def _lam(text: str) -> float | None:

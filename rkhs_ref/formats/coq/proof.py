@@ -48,6 +48,8 @@ def assumptions(stored: Certificate) -> str:
 def check_request(stored: Certificate, path: FilePath) -> None:
     """The refusals that should not wait for a long verification."""
     cost.check_rows(stored.problem)
+    if stored.learned_weights:
+        raise InputError("Coq's checker takes one kernel, but this fit has learned kernel weights")
     if not re.fullmatch(r"[A-Za-z][A-Za-z0-9_]*\.v", Path(path).name):
         raise InputError(
             f"cannot write {path} for Coq: the name must be a letter, then letters, digits or "
