@@ -3,6 +3,7 @@
 import sys
 
 from rkhs_ref.core.errors import TooComplexError
+from rkhs_ref.rates.dimension import effective_dimension, effective_dimension_order
 from rkhs_ref.rates.risk import lecture, theorems
 from rkhs_ref.rates.risk.distributions import Atoms, Distribution, Gap, Step
 from rkhs_ref.rates.risk.experiment import LearningCurve, learning_curve
@@ -31,6 +32,8 @@ __all__ = [
     "Step",
     "TooComplexError",
     "Tuning",
+    "effective_dimension",
+    "effective_dimension_order",
     "empirical_rademacher",
     "guarantee",
     "learning_curve",

@@ -15,14 +15,14 @@ from rkhs_ref.core.signs.facts import (
     POSITIVE,
     RELATIONS,
     ZERO,
-    Fact,
     Signs,
+    operator,
     times,
 )
 from rkhs_ref.core.signs.ratio import Ratio
 from rkhs_ref.core.signs.region import Assumptions, Region
 from rkhs_ref.symbolic.expressions import Expr, text
-from rkhs_ref.symbolic.numbers import enclosure
+from rkhs_ref.symbolic.numbers import enclosure, sign
 from rkhs_ref.symbolic.reading import Relation
 
 MAX_CONSTANTS = 32
@@ -51,26 +51,27 @@ class Constants:
         self.atoms: list[Expr] = sorted(symbols, key=lambda symbol: symbol.name)
         size = min(len(self.atoms) + spare, MAX_CONSTANTS)
         self._ring = fmpq_mpoly_ctx.get(("x", size), "lex")
-        self._facts: list[Fact] = []
-        self._region: Region | None = None
+        self.region = Region(Assumptions(self._ring, []))
         self._require_room()
         for symbol in self.atoms:
             self._read_declaration(symbol)
-
-    @property
-    def region(self) -> Region:
-        if self._region is None:
-            self._region = Region(Assumptions(self._ring, self._facts))
-        return self._region
 
     def number(self, value: int | fmpq) -> Ratio:
         return Ratio(self._ring.constant(value))
 
     def assume(self, relation: Relation) -> None:
         difference = self.ratio(relation.left) - self.ratio(relation.right)
-        self._know(difference, RELATIONS[relation.operator])
+        self.know(difference, RELATIONS[relation.operator])
+
+    def variable(self) -> Ratio:
+        """A new one, which stands for no expression."""
+        self.atoms.append(sympy.Dummy())
+        self._require_room()
+        return self.ratio(self.atoms[-1])
 
     def is_positive(self, expr: Expr) -> bool:
+        if expr.is_number:
+            return sign(expr) > 0
         if expr.is_Pow and self.is_positive(expr.base):
             self.ratio(expr.exp)
             return True
@@ -102,20 +103,20 @@ class Constants:
         self.atoms.append(expr)
         self._require_room()
         atom = self.ratio(expr)
-        self._know(atom, signs)
+        self.know(atom, signs)
         if isinstance(expr, sympy.Min | sympy.Max | sympy.Abs):
             choices = [parts[0], -parts[0]] if isinstance(expr, sympy.Abs) else parts
             gaps = [atom - choice for choice in choices]
             for gap in gaps:
-                self._know(gap, NON_POSITIVE if isinstance(expr, sympy.Min) else NON_NEGATIVE)
-            self._know(math.prod(gaps, start=self.number(1)), ZERO)
+                self.know(gap, NON_POSITIVE if isinstance(expr, sympy.Min) else NON_NEGATIVE)
+            self.know(math.prod(gaps, start=self.number(1)), ZERO)
         elif expr.is_number:
             self._enclose(expr, atom)
         elif isinstance(expr, sympy.exp):
-            self._know(atom - self.number(1), self._signs(parts[0]))
+            self.know(atom - self.number(1), self._signs(parts[0]))
         elif expr.is_Pow:
             excess = parts[0] - self.number(1)
-            self._know(atom - self.number(1), times(self._signs(excess), self._signs(parts[1])))
+            self.know(atom - self.number(1), times(self._signs(excess), self._signs(parts[1])))
 
     def _signs(self, value: Ratio) -> Signs:
         return frozenset(s for s in ANY if self.region.admits(value.has(frozenset({s}))))
@@ -131,31 +132,29 @@ class Constants:
 
     def _enclose(self, number: Expr, atom: Ratio) -> None:
         low, high = enclosure(number)
-        self._know(atom - self.number(low), NON_NEGATIVE)
-        self._know(atom - self.number(high), NON_POSITIVE)
+        self.know(atom - self.number(low), NON_NEGATIVE)
+        self.know(atom - self.number(high), NON_POSITIVE)
 
     def _read_declaration(self, symbol: Expr) -> None:
         """What the caller's own Symbol(..., positive=True) and the like say."""
         if symbol.is_extended_real is False:
             raise InputError(f"{symbol} is declared not to be real, but must be")
-        for word, operator in _DECLARED.items():
+        for word, mark in _DECLARED.items():
             if getattr(symbol, f"is_{word}"):
-                self._know(self.ratio(symbol), RELATIONS[operator])
+                self.know(self.ratio(symbol), RELATIONS[mark])
         if symbol.is_integer and symbol.is_positive:
-            self._know(self.ratio(symbol - 1), NON_NEGATIVE)
+            self.know(self.ratio(symbol - 1), NON_NEGATIVE)
 
-    def _know(self, value: Ratio, signs: Signs) -> None:
-        self._facts.append(value.has(signs))
-        self._region = None
+    def know(self, value: Ratio, signs: Signs) -> None:
+        self.region.assumptions.add(value.has(signs))
 
     def _require(self, part: Expr, signs: Signs, whole: Expr) -> Ratio:
         value = self.ratio(part)
         if not value and 0 not in signs:
             raise InputError(f"{text(whole)} is undefined, since {text(part)} is 0")
         if not self.region.proves(value, signs):
-            operator = next(mark for mark, meaning in RELATIONS.items() if meaning == signs)
             raise MissingAssumptionError(
-                f"an assumption is missing: {text(whole)} needs {text(part)} {operator} 0, "
+                f"an assumption is missing: {text(whole)} needs {text(part)} {operator(signs)} 0, "
                 "which does not follow from those given"
             )
         return value
@@ -166,3 +165,22 @@ class Constants:
                 f"the bound and its assumptions have over {self._ring.nvars()} different "
                 "constants; merge some into one symbol"
             )
+
+
+def assuming(
+    relations: list[Relation], exprs: list[Expr], varying: Iterable[Expr] = ()
+) -> Constants:
+    """The symbols of the relations and of `exprs`, apart from `varying`, under the relations."""
+    everything = sympy.Tuple(*exprs, *(relation.sides for relation in relations))
+    functions = everything.atoms(sympy.Function, sympy.Min, sympy.Max, sympy.NumberSymbol)
+    roots = {p for p in everything.atoms(sympy.Pow) if not p.exp.is_Integer}
+    # Multiplying out can split a logarithm or a root in two, and a kept quantity needs a size.
+    spare = 2 * (1 + len(functions | roots) + len(varying := set(varying)))
+    constants = Constants(everything.free_symbols - varying, spare)
+    # The plainest come first, since s > 1/b can be read only once b is known not to be 0.
+    for relation in sorted(relations, key=lambda relation: relation.intricacy):
+        constants.assume(relation)
+    if constants.region.assumptions.solvable([]) is False:
+        shown = ", ".join(map(str, relations))
+        raise InputError(f"assume is contradictory: no value of the symbols has {text(shown)}")
+    return constants

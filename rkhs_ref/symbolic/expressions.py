@@ -1,6 +1,6 @@
 """Building sympy expressions from untrusted parts, within limits that keep sympy quick."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from fractions import Fraction
 from itertools import starmap
 from typing import TypeAlias
@@ -90,11 +90,17 @@ def _prime_power(prime: int, exponent: Expr) -> Expr:
 
 
 def _exp(argument: Expr) -> Expr:
-    # sympy would turn it into a power that `power` has not seen.
-    if argument.has(sympy.log):
-        raise InputError(f"exp({text(argument)}) holds a logarithm; write it as a power")
     require_small_exponent(argument)
-    return sympy.exp(argument)
+    # sympy would turn exp(c·log x) into a power that `power` has not seen.
+    powers, rest = [], []
+    for term in sympy.Add.make_args(argument):
+        logs = [x for x in sympy.Mul.make_args(term) if isinstance(x, sympy.log)]
+        if len(logs) == 1 and (term / logs[0]).is_number:
+            powers.append(power(logs[0].args[0], term / logs[0]))
+        else:
+            rest.append(term)
+    exponent = sympy.Add(*rest)
+    return sympy.Mul(*powers, sympy.exp(exponent, evaluate=not exponent.has(sympy.log)))
 
 
 def _log(argument: Expr) -> Expr:
@@ -136,8 +142,10 @@ def require_small(expr: Expr) -> None:
         stack += [(argument, depth + 1) for argument in node.args]
 
 
-def rebuilt(expr: Expr) -> Expr:
+def rebuilt(expr: Expr, replacing: Mapping[Expr, Expr] | None = None) -> Expr:
     """A caller's expression, under the same limits as text and with floats as fractions."""
+    if replacing and expr in replacing:
+        return replacing[expr]
     if expr.is_Float:
         if expr and not 1 / _LARGEST < abs(expr) < _LARGEST:
             raise TooComplexError(f"a number has over {MAX_DIGITS} digits")
@@ -148,7 +156,7 @@ def rebuilt(expr: Expr) -> Expr:
         return rebuilt(expr.args[0])
     if not expr.args:
         return checked(expr)
-    parts = [rebuilt(argument) for argument in expr.args]
+    parts = [rebuilt(argument, replacing) for argument in expr.args]
     if expr.is_Pow:
         return power(*parts)
     if expr.is_Add or expr.is_Mul:

@@ -1,13 +1,16 @@
 """One symbol for each name, however it is spelt."""
 
+import re
 import unicodedata
 from collections.abc import Iterable
+from typing import TypeVar
 
 import sympy
 
 from rkhs_ref.core.errors import InputError
 from rkhs_ref.symbolic.expressions import Expr
 
+Value = TypeVar("Value")
 _LAMBDA = {"lam": "lambda", "lambda": "lam"}
 
 
@@ -23,7 +26,7 @@ def spelt_out(name: str) -> str:
 
 def spellings(name: str) -> list[str]:
     """What `name` can refer to, the closest first."""
-    key = spelt_out(name)
+    key = spelt_out(re.sub(r"\\var|[\\{}]", "", name))
     return [key, _LAMBDA[key]] if key in _LAMBDA else [key]
 
 
@@ -47,16 +50,17 @@ class Names:
         return self._symbols.setdefault(key, sympy.Symbol(name))
 
     def loosely(self, name: str) -> Expr:
-        known = [self._symbols[key] for key in spellings(name) if key in self._symbols]
+        keys = [spelt_out(name), *spellings(name)]
+        known = [self._symbols[key] for key in keys if key in self._symbols]
         return known[0] if known else self.exactly(name)
 
 
-class ByName(dict[Expr, Expr]):
+class ByName(dict[str | Expr, Value]):
     """Keyed as the caller gave the tuned parameters; a symbol and its name find the same entry."""
 
-    def __missing__(self, key: object) -> Expr:
+    def __missing__(self, key: object) -> Value:
         for spelling in spellings(str(key)):
             for known, value in self.items():
-                if spelt_out(str(known)) == spelling:
+                if spellings(str(known))[0] == spelling:
                     return value
         raise KeyError(key)

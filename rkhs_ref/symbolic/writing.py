@@ -9,10 +9,10 @@ from flint import fmpq, fmpq_mpoly
 from rkhs_ref.core.signs.facts import (
     ANY,
     NEGATIVE,
-    RELATIONS,
     ZERO,
     Fact,
     coefficients,
+    operator,
     times,
     variables,
 )
@@ -90,16 +90,18 @@ def _comparison(fact: Fact, constants: Constants) -> Expr:
     else:
         terms = zip(poly.monoms(), poly.coeffs(), strict=True)
         left = poly.context().from_dict({degrees: c for degrees, c in terms if c > 0})
-    operator = next(mark for mark, meaning in RELATIONS.items() if meaning == signs)
     sides = (_multiplied_out(side, constants) for side in (left, left - poly))
-    return sympy.Rel(*sides, operator, evaluate=False)
+    return sympy.Rel(*sides, operator(signs), evaluate=False)
 
 
 def product(bases: Sequence[Expr], exponents: Sequence[Ratio], constants: Constants) -> Expr:
     """Π baseⱼ^exponentⱼ for positive bases, with like powers in one bracket: (log n/n)^(1/3)."""
     alone: list[Expr] = []
     groups: list[tuple[Ratio, dict[Expr, Expr]]] = []
+    totals: dict[Expr, Ratio] = {}
     for base, exponent in zip(bases, exponents, strict=True):
+        totals[base] = totals[base] + exponent if base in totals else exponent
+    for base, exponent in totals.items():
         number = exponent.number()
         if number is not None and (number.q == 1 or base.is_Rational):
             if base.is_number:

@@ -114,6 +114,37 @@ def test_regimes_join_in_a_min():
     assert (t.weights, t.balanced, t.ranges) == (None, None, None)
 
 
+def test_regimes_print_as_in_a_paper():
+    t = tune("lam^(2r) + lam^(-g)/n", "lam", "r > 0, 0 < g <= 1, lam >= 1/n")
+    assert str(t.optimum["lam"]) == "n**(-1/Max(1, g + 2*r))"
+    assert str(t.rate) == "n**(-2*r/Max(1, g + 2*r))"
+
+
+@pytest.mark.parametrize("size", [{}, {"n": "C"}])
+def test_a_budget_is_what_grows(size):
+    t = tune("1/N + 1/D", "N, D", "6*N*D <= C", **size)
+    assert str(t.rate) == "1/sqrt(C)"
+    assert "n=" not in str(t)
+
+
+def test_an_exponential_gets_its_constant():
+    t = tune("exp(-a*h*n) + h", "h", "a > 0")
+    assert t.optimum["h"] == log(n) / (a * n)
+    assert "The constant matters" in str(t)
+    assert (t.ranges, t.exact_optimum) == (None, None)
+    # The limit in the way is met with its own constant.
+    t = tune("exp(-h*m) + m/n", "h, m", "h <= 1/b, b > 0")
+    assert dict(t.optimum) == {"h": 1 / b, "m": b * log(n)}
+
+
+@pytest.mark.parametrize(
+    "bound", ["h + 1/((n + 1) h)", "sqrt(h^2 + 1/(n h)^2)", "h - h/n + 1/(n h)"]
+)
+def test_no_constant_is_claimed_once_a_part_is_dropped(bound):
+    t = tune(bound, "h")
+    assert (t.rate, t.exact_optimum, t.exact_value) == (1 / sqrt(n), None, None)
+
+
 def test_a_logarithm_decides_the_boundary():
     t = tune("lam + 1/(n lam) + log(n)/n^a", "lam", "a > 0")
     assert {regime.condition for regime in t.regimes} == {a > Rational(1, 2), a <= Rational(1, 2)}
@@ -179,16 +210,12 @@ def test_the_callers_symbols_come_back():
         ("lam^s + 1/(n lam)", "s < 0", NoMinimumError, "lam → oo"),
         ("lam^s + 1/(n lam)", "", MissingAssumptionError, "one where s > 0"),
         ("lam^s + 1/(n lam)", "s >= 0", MissingAssumptionError, r"Eq\(s, 0\)"),
-        ("lam^a + lam^-b/n", "", MissingAssumptionError, r"one where \(a > 0\) & \(b > 0\)"),
+        ("lam^a + lam^-b/n", "", MissingAssumptionError, "one where a > 0, b > 0"),
         ("C lam + 1/(n lam)", "", MissingAssumptionError, "assume C > 0"),
         ("C^2 lam + 1/(n lam)", "", MissingAssumptionError, "must be positive"),
         ("log(1/d) lam + 1/(n lam)", "d > 0", MissingAssumptionError, "must be positive"),
         ("sqrt(a lam) + 1/(n lam)", "", MissingAssumptionError, "assume a > 0"),
         ("lam + lam^(-1/b)/n", "b >= 0", MissingAssumptionError, "b != 0"),
-        ("lam + exp(-n lam)", "", NotMonomialError, r"exp\(-lam\*n\)"),
-        ("lam + log(1/lam)/n", "", NotMonomialError, "logarithm of a tuned"),
-        ("lam + 1/(1 + n lam)", "", NotMonomialError, "power of a sum"),
-        ("lam + n^-lam", "", NotMonomialError, "not a constant power"),
         ("lam - 1/(n lam)", "", NotMonomialError, "not positive"),
         ("lam + sin(lam)", "", NotMonomialError, "sin"),
         ("lam + 1/(n lam)", "s > 1, s^2 < s", InputError, "contradictory"),

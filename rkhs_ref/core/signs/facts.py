@@ -22,6 +22,10 @@ RELATIONS = {
 }
 
 
+def operator(signs: Signs) -> str:
+    return next(mark for mark, meaning in RELATIONS.items() if meaning == signs)
+
+
 def sign(value: fmpq) -> int:
     return (value > 0) - (value < 0)
 

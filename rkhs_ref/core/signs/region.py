@@ -39,6 +39,12 @@ class Assumptions:
         self._holding: dict[Fact, list[bool]] = {}
         self._work = 0
 
+    def add(self, fact: Fact) -> None:
+        """One more assumption. What has been ruled out stays so; the rest is asked afresh."""
+        self._facts.append(fact)
+        self._answers = {key: False for key, answer in self._answers.items() if answer is False}
+        self._reduced, self._points, self._holding = {}, [], {}
+
     def spend(self, work: int) -> None:
         self._work += work
         if self._work > _WORK_PER_PROBLEM:

@@ -12,7 +12,10 @@ MAX_DIGITS = 60
 # A Greek letter is a name by itself, so nλ is a product.
 _NAME = r"[A-Za-z][A-Za-z0-9_₀-₉]*|[Α-Ωα-ωϵϕµℓ](?:_[A-Za-z0-9]+|[0-9₀-₉]*)"
 _NUMBER = r"(?P<number>(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:[eE](?P<tens>[-+]?[0-9]+))?)"
-_MARKS = r"(?P<raised>⁻?[⁰¹²³⁴-⁹]+)|(?P<mark>\*\*|[<>=!]=|_\+|_\{\+\}|[-+*/^()\[\]{}<>=,;&−·⋅×≤≥≠√∈|‖∧∨])"
+_MARKS = (
+    r"(?P<raised>⁻?[⁰¹²³⁴-⁹]+)"
+    r"|(?P<mark>\*\*|[<>=!]=|_\+|_\{\+\}|[-+*/^()\[\]{}<>=,;&−·⋅×≤≥≠√∈|‖∧∨])"
+)
 _PLAIN = re.compile(rf"(?P<space>\s+)|{_NUMBER}|(?P<name>{_NAME})|{_MARKS}")
 _SAME_AS = {"**": "^", "−": "-", "≤": "<=", "≥": ">=", "≠": "!=", "=": "==", "∈": "in"}
 _SAME_AS |= dict.fromkeys(["·", "⋅", "×"], "*") | dict.fromkeys([";", "&", "and"], ",")

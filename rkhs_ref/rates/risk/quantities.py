@@ -8,9 +8,11 @@ from numbers import Rational, Real
 from typing import Any, ParamSpec, TypeAlias
 
 import sympy
+from numpy.typing import ArrayLike
 
 from rkhs_ref.core import inputs
 from rkhs_ref.core.errors import InputError
+from rkhs_ref.oracle.psd.check import check_psd
 from rkhs_ref.symbolic.expressions import Expr, rebuilt
 
 # A real number or a sympy expression.
@@ -44,6 +46,14 @@ def quantity(name: str, value: object) -> Expr:
     if expr is sympy.nan or expr.is_real is False or test(expr) is sympy.false:
         raise InputError(f"{name} is {inputs.shown(value)}, but {rule}")
     return expr
+
+
+def require_gram_matrix(K: ArrayLike) -> None:
+    verdict = check_psd(K)
+    if verdict.status == "refuted":
+        raise InputError(
+            f"K must be a Gram matrix, but is not positive semi-definite: {verdict.reason}"
+        )
 
 
 def formula(body: Callable[Arguments, Quantity]) -> Callable[Arguments, Quantity]:

@@ -9,8 +9,8 @@ from numpy.typing import ArrayLike
 from rkhs_ref.core import inputs
 from rkhs_ref.core.arithmetic.arrays import FloatArray
 from rkhs_ref.core.errors import InputError
-from rkhs_ref.oracle.psd.check import check_psd
 from rkhs_ref.rates.risk.lecture import rademacher_trace_bound
+from rkhs_ref.rates.risk.quantities import require_gram_matrix
 
 # Up to this size every pattern of signs is visited.
 MAX_EXACT = 20
@@ -40,11 +40,7 @@ def empirical_rademacher(
     if count < 2:
         raise InputError(f"draws is {count}, but must be at least 2 to estimate an error")
     chance = np.random.default_rng(inputs.natural("seed", seed, 2**53))
-    verdict = check_psd(K)
-    if verdict.status == "refuted":
-        raise InputError(
-            f"K must be a Gram matrix, but is not positive semi-definite: {verdict.reason}"
-        )
+    require_gram_matrix(K)
     gram = np.asarray(K, dtype=np.float64)
     # Scaling keeps ρᵀKρ from overflowing.
     n, scale = len(gram), float(gram.diagonal().max()) or 1.0

@@ -7,6 +7,7 @@ from typing import TypeVar
 from rkhs_ref.core.signs.facts import NEGATIVE, NON_NEGATIVE, POSITIVE, Fact
 from rkhs_ref.core.signs.ratio import Ratio, Vector, minus, plus, scaled
 from rkhs_ref.core.signs.region import Region
+from rkhs_ref.rates.tuning.proof import Claim
 
 Result = TypeVar("Result")
 # Arithmetic on one row takes about as long as this many steps of z3.
@@ -20,7 +21,7 @@ class OpenQuestionError(Exception):
         self.fact = fact
 
 
-def holds(region: Region, fact: Fact) -> bool:
+def _holds(region: Region, fact: Fact) -> bool:
     if region.implies(fact):
         return True
     if region.admits(fact):
@@ -31,19 +32,21 @@ def holds(region: Region, fact: Fact) -> bool:
 def sign_in(region: Region, value: Ratio) -> int:
     if (number := value.number()) is not None:
         return (number > 0) - (number < 0)
-    return 1 if holds(region, value.has(POSITIVE)) else -int(holds(region, value.has(NEGATIVE)))
+    return 1 if _holds(region, value.has(POSITIVE)) else -int(_holds(region, value.has(NEGATIVE)))
 
 
-def at_least(region: Region, left: Vector, right: Vector) -> bool:
-    """Compares two orders, with no separate case for a tie unless a logarithm decides it."""
-    entries = [entry for entry in minus(left, right) if entry]
+def settles(region: Region, claim: Claim) -> bool:
+    """Whether it holds, with no separate case for a tie unless a later entry decides it."""
+    if isinstance(claim, Fact):
+        return _holds(region, claim)
+    entries = [entry for entry in claim if entry]
     for entry in entries[:-1]:
         if sign := sign_in(region, entry):
             return sign > 0
-    return not entries or holds(region, entries[-1].has(NON_NEGATIVE))
+    return not entries or _holds(region, entries[-1].has(NON_NEGATIVE))
 
 
-def cases(
+def in_parts(
     whole: Region,
     task: Callable[[Region], Result],
     skip: Callable[[Region], bool] = lambda region: False,
@@ -72,6 +75,9 @@ class Blend:
     def scaled(self, factor: Ratio) -> "Blend":
         weights = {index: factor * weight for index, weight in self.weights.items()}
         return Blend(scaled(factor, self.row), weights)
+
+    def all_weights(self, rows: int) -> Vector:
+        return tuple(self.weights.get(index, self.row[0].constant(0)) for index in range(rows))
 
     def __add__(self, other: "Blend") -> "Blend":
         shared = {i: w + other.weights[i] for i, w in self.weights.items() if i in other.weights}

@@ -1,20 +1,36 @@
 """Minimisers and minima with their constants, where a closed form exists."""
 
 from collections.abc import Iterable
-from dataclasses import replace
 from itertools import permutations
+from typing import NamedTuple
 
 import sympy
 
 from rkhs_ref.core.errors import TooComplexError
 from rkhs_ref.core.signs.facts import NEGATIVE, POSITIVE
 from rkhs_ref.core.signs.ratio import Ratio, Vector
-from rkhs_ref.rates.tuning.bound import Bound
+from rkhs_ref.rates.tuning.case import Bound
 from rkhs_ref.rates.tuning.elimination import Equations, OpenQuestionError, eliminate
-from rkhs_ref.rates.tuning.monomials import Monomial
 from rkhs_ref.symbolic import writing
 from rkhs_ref.symbolic.constants import Constants
 from rkhs_ref.symbolic.expressions import Expr, power, prime_powers
+
+
+class _Term(NamedTuple):
+    """A monomial of an exact bound, with its row of exponents."""
+
+    coefficient: Expr
+    exponents: Vector
+    expr: Expr
+
+
+def _rows(bound: Bound) -> list[_Term]:
+    pairs = zip(bound.cases[0].monomials, bound.programs[0].rows, strict=True)
+    return [_Term(monomial.coefficient, row, monomial.expr) for monomial, row in pairs]
+
+
+def lower_bound(bound: Bound, weights: Vector) -> Expr:
+    return _weighted_product(bound, _rows(bound), weights, bound.programs[0].terms).expr()
 
 
 class _Powers:
@@ -48,8 +64,10 @@ class _Powers:
             self._raise(writing.expression(value, constants), exponent)
         return self
 
-    def times_fixed_part(self, monomial: Monomial, bound: Bound, exponent: Ratio) -> "_Powers":
-        for scale, order in zip(bound.scales, monomial.exponents[len(bound.tuned) :], strict=True):
+    def times_fixed_part(self, monomial: _Term, bound: Bound, exponent: Ratio) -> "_Powers":
+        for scale, order in zip(
+            bound.scales.bases, monomial.exponents[len(bound.tuned) :], strict=True
+        ):
             self._raise(scale, order * exponent)
         return self.times(monomial.coefficient, exponent)
 
@@ -63,24 +81,26 @@ class _Powers:
         return expr.free_symbols <= set(self._constants.atoms) and self._constants.is_positive(expr)
 
 
-def weighted_product(bound: Bound, monomials: list[Monomial], weights: Iterable[Ratio]) -> _Powers:
+def _weighted_product(
+    bound: Bound, monomials: list[_Term], weights: Iterable[Ratio], terms: int
+) -> _Powers:
     """Π (Tᵢ/wᵢ)^wᵢ over the terms times Π Gᵢ^wᵢ over the limits, with the tuned parts left out."""
     total = _Powers(bound.constants)
-    for monomial, weight in zip(monomials, weights, strict=True):
+    for index, (monomial, weight) in enumerate(zip(monomials, weights, strict=True)):
         if weight:
             total.times_fixed_part(monomial, bound, weight)
-            if not any(monomial is limit for limit in bound.limits):
+            if index < terms:
                 total.times_ratio(weight, -weight)
     return total
 
 
 def closed_form(bound: Bound) -> tuple[list[Expr], Expr] | None:
     """A minimiser over all positive values, and the minimum. Limits are left aside."""
-    k = len(bound.tuned)
+    k, every = len(bound.tuned), _rows(bound)[: bound.programs[0].terms]
     optimum: dict[int, Expr] = {}
-    value = sympy.Add(*(term.expr for term in bound.terms if not any(term.exponents[:k])))
+    value = sympy.Add(*(term.expr for term in every if not any(term.exponents[:k])))
     try:
-        for columns, terms in _blocks(bound):
+        for columns, terms in _blocks(bound, every):
             solved = _by_am_gm(bound, terms) or _by_quadratic(bound, columns, terms)
             if solved is None:
                 return None
@@ -91,18 +111,18 @@ def closed_form(bound: Bound) -> tuple[list[Expr], Expr] | None:
     return [optimum.get(column, sympy.Integer(1)) for column in range(k)], value
 
 
-def _blocks(bound: Bound) -> list[tuple[set[int], list[Monomial]]]:
+def _blocks(bound: Bound, every: list[_Term]) -> list[tuple[set[int], list[_Term]]]:
     """Groups of terms that share no tuned parameter, with equal tuned parts merged."""
     k = len(bound.tuned)
-    alike: dict[str, list[Monomial]] = {}
-    for term in bound.terms:
+    alike: dict[str, list[_Term]] = {}
+    for term in every:
         alike.setdefault(repr(term.exponents[:k]), []).append(term)
-    blocks: list[tuple[set[int], list[Monomial]]] = []
+    blocks: list[tuple[set[int], list[_Term]]] = []
     for first, *others in alike.values():
         if others:
             total = sympy.Add(*(_fixed_part(bound, term) for term in (first, *others)))
-            no_order = (bound.constants.number(0),) * len(bound.scales)
-            first = replace(first, coefficient=total, exponents=first.exponents[:k] + no_order)
+            no_order = (bound.constants.number(0),) * len(bound.scales.bases)
+            first = first._replace(coefficient=total, exponents=first.exponents[:k] + no_order)
         columns, terms = {j for j in range(k) if first.exponents[j]}, [first]
         for block in [block for block in blocks if block[0] & columns]:
             blocks.remove(block)
@@ -111,11 +131,11 @@ def _blocks(bound: Bound) -> list[tuple[set[int], list[Monomial]]]:
     return blocks
 
 
-def _fixed_part(bound: Bound, term: Monomial) -> Expr:
+def _fixed_part(bound: Bound, term: _Term) -> Expr:
     return _Powers(bound.constants).times_fixed_part(term, bound, bound.constants.number(1)).expr()
 
 
-def _by_am_gm(bound: Bound, terms: list[Monomial]) -> tuple[dict[int, Expr], Expr] | None:
+def _by_am_gm(bound: Bound, terms: list[_Term]) -> tuple[dict[int, Expr], Expr] | None:
     """If one set of weights takes in every term, equality holds where Tᵢ = wᵢ·minimum."""
     k, constants = len(bound.tuned), bound.constants
     region, one = constants.region, constants.number(1)
@@ -124,7 +144,7 @@ def _by_am_gm(bound: Bound, terms: list[Monomial]) -> tuple[dict[int, Expr], Exp
         return None
     total = sum(blends[0].weights.values(), constants.number(0))
     weights = [blends[0].weights[index] / total for index in range(len(terms))]
-    minimum = weighted_product(bound, terms, weights)
+    minimum = _weighted_product(bound, terms, weights, len(terms))
     # In logarithms each equation is linear, with one column for each base.
     quotients = []
     for term, weight in zip(terms, weights, strict=True):
@@ -144,7 +164,7 @@ def _by_am_gm(bound: Bound, terms: list[Monomial]) -> tuple[dict[int, Expr], Exp
 
 
 def _by_quadratic(
-    bound: Bound, columns: set[int], terms: list[Monomial]
+    bound: Bound, columns: set[int], terms: list[_Term]
 ) -> tuple[dict[int, Expr], Expr] | None:
     """Three terms cᵢ·x^eᵢ whose exponents are d apart: Σ eᵢ·cᵢ·yⁱ = 0 at y = x^d."""
     if len(columns) != 1 or len(terms) != 3:

@@ -1,110 +1,84 @@
-"""The linear program in exponents, and the checker of its solutions.
+"""A case of a bound as a linear program in exponents.
 
 An order (a, b, c) stands for nᵃ·(log n)ᵇ·(log log n)ᶜ. Orders add when they are multiplied, and
-compare by their first unequal entry. Nothing here knows how a solution was found.
+compare by their first unequal entry. Any further entries are the exponents of kept quantities.
 """
 
-from collections.abc import Iterator
-from dataclasses import dataclass
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass, field
 
-from rkhs_ref.core.signs.facts import NON_ZERO, POSITIVE, ZERO, Fact
-from rkhs_ref.core.signs.ratio import Ratio, Vector, combination, determinant, minus
-from rkhs_ref.core.signs.region import Region
+from rkhs_ref.core.signs.ratio import Ratio, Vector, combination, minus, plus, scaled
+
+# n, log n and log log n.
+SCALES = 3
 
 
 @dataclass(frozen=True)
 class Program:
-    """Each row holds a monomial's exponents of the tuned parameters, and then its order in n.
+    """Each row holds a monomial's exponents of the unknowns and the logarithms, then its order.
 
     The first `terms` rows are the bound's terms. The others are limits: monomials at most 1.
     """
 
-    rows: list[Vector]
+    rows: Sequence[Vector]
     tuned: int
     terms: int
+    # log(x)/log(n) for each entry x of an order, as real variables. Empty if nothing is kept.
+    sizes: Vector = ()
+    # For each logarithm Λ(M) = log(e + M), the row of M.
+    logs: Sequence[Vector] = ()
+    # The limits whose constant matters.
+    strict: Collection[int] = ()
+    # The limits that tie an exponent M to log u, each with the number of that logarithm.
+    links: Mapping[int, int] = field(default_factory=dict)
+    # The limits that even tend to 0 in this case.
+    vanishing: Collection[int] = ()
+    # False for a case that only stands below the bound, so that no tuning is taken from it.
+    attainable: bool = True
+
+    # The entries of an order that stand for Λ(P), where P is made of n and kept quantities.
+    kept_logs: Mapping[int, Vector] = field(default_factory=dict)
+
+    @property
+    def width(self) -> int:
+        return self.tuned + len(self.logs)
 
     def number(self, value: int) -> Ratio:
         return self.rows[0][0].constant(value)
 
-    def room(self, index: int, rate: Vector) -> Vector:
-        """The order to which the tuned part of this row can grow."""
-        order = self.rows[index][self.tuned :]
-        return minus(rate if index < self.terms else minus(order, order), order)
+    def unit(self, scale: int | None) -> Vector:
+        """The order with one entry of 1, such as that of log n; or that of 1 itself."""
+        return tuple(self.number(int(i == scale)) for i in range(len(self.rows[0]) - self.width))
 
+    def order(self, row: Vector, values: Sequence[Vector]) -> Vector:
+        """Of a row, where the unknowns and then the logarithms have the orders `values`."""
+        return plus(combination(row[: self.width], values), row[self.width :])
 
-@dataclass(frozen=True)
-class Balance:
-    """An order for each tuned parameter, the rate that they reach, and a weight for each row."""
+    def frozen(self, row: Vector, logs: Sequence[Vector]) -> Vector:
+        """The row with these orders in place of its logarithms."""
+        return (*row[: self.tuned], *self.order(row, [*[self.unit(None)] * self.tuned, *logs]))
 
-    optimum: tuple[Vector, ...]
-    rate: Vector
-    weights: Vector
+    def ceiling(self, index: int, rate: Vector) -> Vector:
+        return rate if index < self.terms else self.unit(None)
 
-    @property
-    def support(self) -> list[int]:
-        return [index for index, weight in enumerate(self.weights) if weight]
+    def slacks(self, values: Sequence[Vector], rate: Vector) -> list[Vector]:
+        """By how much each row stays under its ceiling. If none is below 0, the sum is O(rate)."""
+        rows = enumerate(self.rows)
+        return [minus(self.ceiling(index, rate), self.order(row, values)) for index, row in rows]
 
+    def side(self, log: int, pivot: Vector, side: int) -> Vector:
+        """The limit that keeps a logarithm's argument above (side 1) or below (−1) the pivot."""
+        row = self.logs[log]
+        return scaled(self.number(-side), (*row[: self.width], *minus(row[self.width :], pivot)))
 
-def slacks(program: Program, balance: Balance) -> list[Vector]:
-    """By how much each row stays under its ceiling at the optimum.
+    def comparable(self, order: Vector, strictly: bool = False) -> Vector:
+        """Entries of which the first that is not 0 is positive, or there is none, exactly if the
+        order is at least that of 1 (or `strictly`, above it).
 
-    If none is below 0, then each term is O(rate) there, and so is their sum.
-    """
-    return [
-        minus(
-            program.room(index, balance.rate),
-            combination(row[: program.tuned], balance.optimum),
-        )
-        for index, row in enumerate(program.rows)
-    ]
-
-
-def lower_bound_facts(program: Program, balance: Balance) -> Iterator[tuple[str, Fact]]:
-    """What makes the weights prove that every tuning has at least the order of the rate.
-
-    For wᵢ > 0 that sum to 1 over the terms, AM–GM gives Σ Tᵢ ≥ Π (Tᵢ/wᵢ)^wᵢ, and a factor Gʷ with
-    G ≤ 1 can only lower the right side. If the tuned exponents cancel in that product, it is a
-    positive constant times the rate, whatever the tuning.
-    """
-    weights = balance.weights
-    for value in (*weights, *balance.rate):
-        yield "the weights and the rate are defined", value.is_defined()
-    for index in balance.support:
-        yield "the weights are positive", weights[index].has(POSITIVE)
-    yield "the weights sum to 1", sum(weights[: program.terms], program.number(-1)).has(ZERO)
-    product = combination(weights, program.rows)
-    for exponent in product[: program.tuned]:
-        yield "the tuned parameters cancel", exponent.has(ZERO)
-    for excess in minus(product[program.tuned :], balance.rate):
-        yield "the weighted product has the order of the rate", excess.has(ZERO)
-
-
-def pins_optimum(program: Program, balance: Balance) -> bool:
-    """Whether the weighted rows are as many as the unknowns, and so are claimed to fix them."""
-    return len(balance.support) == program.tuned + 1
-
-
-def sign_facts(program: Program, balance: Balance) -> Iterator[tuple[str, Fact]]:
-    """All that a balance needs, apart from its slacks. Denominators come first."""
-    for order in balance.optimum:
-        for value in order:
-            yield "the optimum is defined", value.is_defined()
-    yield from lower_bound_facts(program, balance)
-    if pins_optimum(program, balance):
-        # Every weighted row is at its ceiling at any optimum, so a regular system has only one.
-        system = [
-            (*program.rows[index][: program.tuned], program.number(int(index < program.terms)))
-            for index in balance.support
-        ]
-        yield "the optimum is unique", determinant(system).has(NON_ZERO)
-
-
-def unproved(program: Program, balance: Balance, region: Region) -> str | None:
-    """The first requirement that is not proved throughout the region, or None if all are."""
-    for requirement, fact in sign_facts(program, balance):
-        if not region.implies(fact):
-            return requirement
-    for index, slack in enumerate(slacks(program, balance)):
-        if not region.proves_not_below_zero(slack):
-            return f"row {index} stays under its ceiling at the optimum"
-    return None
+        Along any sequence with n → ∞ the logarithms of monomials, up to bounded differences, form
+        an ordered vector space. So what is proved of `sizes`, being linear, holds of it.
+        """
+        entries = order[:SCALES]
+        if any(order[SCALES:]):
+            entries = combination(order, [(size,) for size in self.sizes])
+        return (*entries, self.number(-1)) if strictly else entries

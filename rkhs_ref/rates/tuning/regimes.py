@@ -1,14 +1,17 @@
-"""Splitting the assumptions into regimes, each with one checked balance."""
+"""Splitting the assumptions into regimes, each with one checked proof."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import partial
 
 from rkhs_ref.core.errors import TooComplexError
 from rkhs_ref.core.signs.facts import NON_NEGATIVE, POSITIVE, ZERO, Fact
 from rkhs_ref.core.signs.ratio import Vector
 from rkhs_ref.core.signs.region import Region
-from rkhs_ref.rates.tuning.elimination import cases, sign_in
-from rkhs_ref.rates.tuning.program import Balance, Program, sign_facts, slacks, unproved
-from rkhs_ref.rates.tuning.search import search
+from rkhs_ref.rates.tuning.elimination import in_parts, sign_in
+from rkhs_ref.rates.tuning.program import Program
+from rkhs_ref.rates.tuning.proof import Proof, claims, unproved
+from rkhs_ref.rates.tuning.proposal import Failure, has_room, propose
 
 MAX_REGIMES = 32
 
@@ -16,31 +19,38 @@ MAX_REGIMES = 32
 @dataclass(frozen=True)
 class Piece:
     region: Region
-    balance: Balance
+    proof: Proof
     # The part of the region in which the search found it.
-    case: Region
+    origin: Region
 
 
-def split(program: Program, whole: Region) -> tuple[list[Piece], Region | None]:
-    """The regimes, and a case that has no minimum if there is one. That case ends the search."""
+def split(
+    programs: Sequence[Program], whole: Region
+) -> tuple[list[Piece], tuple[Region, Failure] | None]:
+    """The regimes, and a region with no answer if there is one. That region ends the search."""
     pieces: list[Piece] = []
     failure = None
 
-    def solve(case: Region) -> tuple[Balance, list[Fact]] | None:
-        if (balance := search(program, case)) is None:
-            return None
-        needs = [fact for _, fact in sign_facts(program, balance)]
-        for slack in slacks(program, balance):
-            needs += _slack_conditions(slack, case, whole.given(*needs))
-        return balance, needs
+    def solve(part: Region) -> tuple[Proof, list[Fact]] | Failure:
+        proof = propose(programs, part)
+        if isinstance(proof, Failure):
+            return proof
+        needs: list[Fact] = []
+        for _, claim in claims(programs, proof):
+            needs += (
+                [claim]
+                if isinstance(claim, Fact)
+                else _slack_conditions(claim, part, whole.given(*needs))
+            )
+        return proof, needs
 
-    def known(case: Region) -> bool:
-        return any(all(map(case.implies, piece.region.conditions)) for piece in pieces)
+    def known(part: Region) -> bool:
+        return any(all(map(part.implies, piece.region.conditions)) for piece in pieces)
 
-    for case, solved in cases(whole, solve, known):
-        if solved is None:
-            failure = failure or case
-        elif piece := _checked(program, whole, case, *solved):
+    for part, solved in in_parts(whole, solve, known):
+        if isinstance(solved, Failure):
+            failure = failure or (part, solved)
+        elif piece := _checked(programs, whole, part, *solved):
             pieces += [] if any(_same(piece, other) for other in pieces) else [piece]
         if failure and pieces:
             return pieces, failure
@@ -94,21 +104,26 @@ def _slack_conditions(slack: Vector, case: Region, regime: Region) -> list[Fact]
 
 
 def _checked(
-    program: Program, whole: Region, case: Region, balance: Balance, needs: list[Fact]
+    programs: Sequence[Program], whole: Region, part: Region, proof: Proof, needs: list[Fact]
 ) -> Piece | None:
-    """None if the balance holds nowhere, so that its case was an empty one."""
+    """None if the proof holds nowhere, so that it was found for an empty part."""
     region = whole
     for fact in needs:
         if not region.admits(fact):
-            if whole.assumptions.solvable(case.conditions):
-                raise AssertionError("the search's balance fails in the case that it is for")
+            if whole.assumptions.solvable(part.conditions):
+                raise AssertionError("the search's proof fails where it was found")
             return None
         region = region.given(fact)
-    for candidate in (shortened(region), region):
-        if (requirement := unproved(program, balance, candidate)) is None:
-            return Piece(candidate, balance, case)
+    # The last is for a proof that holds beyond the part in which its limits leave room.
+    for widest in (shortened(region), region, region.given(*part.conditions)):
+        requirement = unproved(programs, proof, widest)
+        # The point inside the limits may differ across a regime, so it is checked part by part.
+        rooms = in_parts(widest, partial(has_room, programs[proof.case], proof.optimum))
+        if requirement is None and all(room for _, room in rooms):
+            return Piece(widest, proof, part)
+    requirement = requirement or "the limits leave room"
     raise TooComplexError(f"a tuning was found, but it could not be proved that {requirement}")
 
 
 def _same(left: Piece, right: Piece) -> bool:
-    return left.balance == right.balance and left.region.conditions == right.region.conditions
+    return left.proof == right.proof and left.region.conditions == right.region.conditions

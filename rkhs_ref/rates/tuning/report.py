@@ -1,6 +1,7 @@
 """Lines of words and formulas, as text or as LaTeX."""
 
 from collections.abc import Iterable
+from itertools import groupby
 from typing import TypeAlias
 
 import sympy
@@ -12,6 +13,7 @@ from rkhs_ref.symbolic.names import spelt_out
 Line: TypeAlias = tuple[str | Expr, ...]
 
 _RELATIONS = {" ≍ ": r" \asymp ", " ≲ ": r" \lesssim ", " = ": " = ", " → ": r" \to "}
+_RELATIONS |= {" > ": " > ", " ≪ ": r" \ll "}
 
 
 def joined(items: Iterable[Iterable[str | Expr]], last: str = ", ") -> Line:
@@ -31,6 +33,14 @@ def as_text(lines: Iterable[Line]) -> str:
 def as_latex(lines: Iterable[Line]) -> str:
     rows = ("& " + "".join(map(_latex, line)) for line in lines)
     return "\\begin{aligned}\n" + " \\\\\n".join(rows) + "\n\\end{aligned}"
+
+
+def as_prose(line: Line) -> str:
+    """A sentence for running text, with each run of formulas and relations between dollars."""
+    runs = groupby(line, key=lambda part: isinstance(part, str) and part not in _RELATIONS)
+    return "".join(
+        "".join(run) if words else f"${''.join(map(_latex, run))}$" for words, run in runs
+    )
 
 
 def formula_latex(expr: Expr) -> str:

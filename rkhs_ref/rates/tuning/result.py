@@ -1,12 +1,11 @@
 """What `tune` returns, and how it prints."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
-import sympy
-
-from rkhs_ref.rates.tuning.report import Line, as_latex, as_text, joined
+from rkhs_ref.rates.tuning import derivation
+from rkhs_ref.rates.tuning.report import Line, as_latex, as_text
 from rkhs_ref.symbolic.expressions import Expr
 
 
@@ -17,24 +16,49 @@ class Range(NamedTuple):
     upper: Expr
 
 
+class LowerBound(NamedTuple):
+    """Where the comparisons `where` hold in order, the weights leave at least `order`."""
+
+    where: tuple[Expr, ...]
+    weights: Mapping[Expr, Expr]
+    order: Expr
+    # True if only limits have weight, and their product shows that no tuning meets them all.
+    empty: bool
+
+
+class CaseProof(NamedTuple):
+    """Where `conditions` hold in order, the bound has the order of the sum `order`."""
+
+    conditions: tuple[Expr, ...]
+    # Each new unknown u, with the exponential that it stands for.
+    exponentials: Mapping[Expr, Expr]
+    order: Expr
+    lower_bounds: tuple[LowerBound, ...]
+
+
 @dataclass(frozen=True)
 class Regime:
     """The answer for the values of the constants that meet `condition`."""
 
     condition: Expr
-    optimum: Mapping[Any, Expr]
+    optimum: Mapping[str | Expr, Expr]
     rate: Expr
     # The terms that have the order of the rate at `optimum`.
     balanced: tuple[Expr, ...]
     # The weight of each term in the AM–GM inequality, and of each limit that is in the way.
     weights: Mapping[Expr, Expr]
-    # That inequality's two right sides: with the terms in it, and multiplied out.
+    # That inequality's two right sides: with the terms in it, and multiplied out (only its
+    # order, unless the bound is a sum of monomials).
     geometric_mean: Expr
     lower_bound: Expr
-    # Only the parameters whose best order is a range.
-    ranges: Mapping[Any, Range]
+    # Only the parameters whose best order is a range. None for a bound with logarithms or cases.
+    ranges: Mapping[str | Expr, Range] | None
     # The order of every term at `optimum`.
     orders: Mapping[Expr, Expr]
+    # What an exponential needs of the tuning, constant and all. `optimum` meets it.
+    constants_needed: tuple[Expr, ...]
+    # The proof of the lower bound, unless the bound is itself a sum of monomials.
+    cases: tuple[CaseProof, ...]
 
 
 @dataclass(frozen=True, repr=False)
@@ -43,12 +67,14 @@ class Tuning:
 
     bound: Expr
     parameters: tuple[Expr, ...]
+    # The quantity that grows.
+    n: Expr
     assumptions: tuple[Expr, ...]
-    optimum: Mapping[Any, Expr]
+    optimum: Mapping[str | Expr, Expr]
     rate: Expr
     regimes: tuple[Regime, ...]
     # None where no closed form is known.
-    exact_optimum: Mapping[Any, Expr] | None
+    exact_optimum: Mapping[str | Expr, Expr] | None
     exact_value: Expr | None
     notes: tuple[Line, ...]
 
@@ -62,12 +88,16 @@ class Tuning:
         return self.regimes[0].weights if len(self.regimes) == 1 else None
 
     @property
-    def ranges(self) -> Mapping[Any, Range] | None:
+    def ranges(self) -> Mapping[str | Expr, Range] | None:
         return self.regimes[0].ranges if len(self.regimes) == 1 else None
 
     def latex(self) -> str:
         """An `aligned` environment, for use in display mathematics."""
-        return as_latex(self._lines())
+        return as_latex(derivation.lines(self))
+
+    def proof(self) -> str:
+        """A statement and its proof for an appendix, in LaTeX with amsmath, amssymb and amsthm."""
+        return derivation.appendix(self)
 
     def as_dict(self) -> dict[str, Any]:
         """Plain data for JSON, with every formula as text."""
@@ -75,68 +105,19 @@ class Tuning:
         return {**_plain(fields), "notes": [as_text([note]) for note in self.notes]}
 
     def __str__(self) -> str:
-        return as_text(self._lines())
+        return as_text(derivation.lines(self))
 
     __repr__ = __str__
 
     def _repr_latex_(self) -> str:
         return f"$${self.latex()}$$"
 
-    def _lines(self) -> Iterator[Line]:
-        yield "Bound: ", self.bound
-        if self.assumptions:
-            yield "Assuming: ", *joined([fact] for fact in self.assumptions)
-        yield "Best tuning: ", *self._settings(self.optimum, "≍")
-        yield "Rate: ", self.rate
-        if self.exact_optimum is not None:
-            yield "Exact minimiser: ", *self._settings(self.exact_optimum, "=")
-            yield "Exact minimum: ", self.exact_value
-        yield from (("Note: ", *note) for note in self.notes)
-        for number, regime in enumerate(self.regimes, start=1):
-            if len(self.regimes) > 1:
-                yield f"Regime {number}, where ", regime.condition, ":"
-            else:
-                yield ("Derivation:",)
-            steps = enumerate(self._steps(regime), start=1)
-            yield from ((f"  {step}. ", *line) for step, line in steps)
 
-    def _steps(self, regime: Regime) -> Iterator[Line]:
-        weighted = joined([weight, " for ", term] for term, weight in regime.weights.items())
-        yield "Take the weights ", *weighted, "."
-        yield "By the AM-GM inequality the bound is at least ", regime.geometric_mean, "."
-        yield "The tuned parameters cancel, which leaves ", regime.lower_bound, "."
-        yield "So no tuning has a smaller order than ", regime.rate, "."
-        reach = "balance" if len(regime.balanced) > 1 else "dominates"
-        yield (
-            *("At ", *self._settings(regime.optimum, "≍"), " that order is reached: "),
-            *joined(([term] for term in regime.balanced), " and "),
-            f" {reach}.",
-        )
-        for term, order in regime.orders.items():
-            if term not in regime.balanced:
-                yield "There ", term, " has the order ", order, ", which is no larger."
-        for key, symbol in zip(regime.optimum, self.parameters, strict=True):
-            if key in regime.ranges:
-                yield "The best order is a range: ", *_range(symbol, regime.ranges[key]), "."
-        if len(regime.ranges) > 1:
-            yield "The ranges can be linked: no term may exceed ", regime.rate, "."
-
-    def _settings(self, values: Mapping[Any, Expr], relation: str) -> Line:
-        pairs = zip(self.parameters, values.values(), strict=True)
-        return joined([symbol, f" {relation} ", value] for symbol, value in pairs)
-
-
-def _range(symbol: Expr, ends: Range) -> Line:
-    below = () if ends.lower == 0 else (ends.lower, " ≲ ")
-    above = () if ends.upper == sympy.oo else (" ≲ ", ends.upper)
-    return (*below, symbol, *above) if below or above else ("any ", symbol)
-
-
-def _plain(value: Any) -> Any:
-    if isinstance(value, Regime | Range):
+def _plain(value: object) -> Any:
+    if isinstance(value, Regime | Range | CaseProof | LowerBound):
         return _plain(vars(value) if isinstance(value, Regime) else value._asdict())
     if isinstance(value, Mapping):
         return {str(key): _plain(item) for key, item in value.items()}
     if isinstance(value, tuple):
         return [_plain(item) for item in value]
-    return None if value is None else str(value)
+    return value if value is None or isinstance(value, bool) else str(value)

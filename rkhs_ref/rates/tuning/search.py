@@ -1,24 +1,30 @@
-"""The search for a balance on a region where every sign that it meets is settled."""
+"""The best tuning of a sum of monomials, on a region where every sign that it meets is settled."""
 
-from rkhs_ref.core.errors import InputError
+from typing import NamedTuple
+
 from rkhs_ref.core.signs.ratio import Vector, minus, scaled
 from rkhs_ref.core.signs.region import Region
-from rkhs_ref.rates.tuning.elimination import Blend, Equations, at_least, eliminate, sign_in
-from rkhs_ref.rates.tuning.program import Balance, Program
+from rkhs_ref.rates.tuning.elimination import Blend, Equations, eliminate, settles, sign_in
+from rkhs_ref.rates.tuning.program import Program
 
 
-def search(program: Program, region: Region) -> Balance | None:
-    """None if nothing in the bound opposes the tuned parameters.
+class Balance(NamedTuple):
+    """An order for each unknown, the rate that they reach, and a weight for each row."""
+
+    optimum: tuple[Vector, ...]
+    rate: Vector
+    weights: Vector
+
+
+def search(program: Program, region: Region, blends: list[Blend]) -> Balance:
+    """From the `lower_bounds` of a program with no logarithms and no conflict among its limits.
 
     The largest AM–GM lower bound is the rate, and its terms must balance. Where that leaves a
     choice, the remaining terms are balanced in turn, as they are at the true minimiser.
     """
     k = program.tuned
     pending = dict(enumerate(program.rows))
-    blends = _lower_bounds(program, region, pending)
-    if not any(_is_tuned(region, program.rows[i][:k]) for blend in blends for i in blend.weights):
-        return None
-    best = first = _largest(region, blends, k)
+    best = first = _largest(program, region, blends)
     equations = Equations(region, program.rows[0], k)
     while True:
         for index in best.weights:
@@ -27,26 +33,36 @@ def search(program: Program, region: Region) -> Balance | None:
             index: row
             for index in pending
             if equations.free and index not in best.weights
-            if _is_tuned(region, (row := equations.applied(program.rows[index]))[:k])
+            if is_tuned(region, (row := equations.applied(program.rows[index]))[:k])
         }
-        if not (blends := _lower_bounds(program, region, pending)):
+        if not (blends := lower_bounds(program, region, pending)[0]):
             break
-        best = _largest(region, blends, k)
+        best = _largest(program, region, blends)
     rate = first.row[k:]
     # What is left falls for ever, so go just far enough for it not to matter.
     for column in list(equations.free):
         rows = {index: equations.applied(_against(program, index, rate)) for index in pending}
         lower, upper = ends(region, rows, column, k)
-        if lower or upper:
-            end, *others = lower or upper
-            for other in others:
-                if not (at_least(region, end, other) if lower else at_least(region, other, end)):
-                    end = other
-            equations.fix(column, end)
+        end, *others = lower or upper or [program.unit(None)]
+        for other in others:
+            if not at_least(program, region, *((end, other) if lower else (other, end))):
+                end = other
+        equations.fix(column, end)
+    return Balance(equations.solution(), rate, first.all_weights(len(program.rows)))
+
+
+def lower_bounds(
+    program: Program, region: Region, rows: dict[int, Vector] | None = None
+) -> tuple[list[Blend], list[Blend]]:
+    """Each way to cancel the unknowns: with terms, whose weights sum to 1, and without."""
+    with_terms, without = [], []
+    rows = dict(enumerate(program.rows)) if rows is None else rows
+    for blend in eliminate(region, rows, range(program.tuned)):
+        if shares := [weight for i, weight in blend.weights.items() if i < program.terms]:
+            with_terms.append(blend.scaled(sum(shares, program.number(0)).inverse()))
         else:
-            equations.fix(column, minus(rate, rate))
-    weights = tuple(first.weights.get(i, program.number(0)) for i in range(len(program.rows)))
-    return Balance(equations.solution(), rate, weights)
+            without.append(blend)
+    return with_terms, without
 
 
 def ends(
@@ -65,33 +81,23 @@ def ceilings(program: Program, rate: Vector) -> dict[int, Vector]:
     return {index: _against(program, index, rate) for index in range(len(program.rows))}
 
 
-def _against(program: Program, index: int, level: Vector) -> Vector:
-    return (*program.rows[index][: program.tuned], *(-x for x in program.room(index, level)))
+def at_least(program: Program, region: Region, left: Vector, right: Vector) -> bool:
+    return settles(region, program.comparable(minus(left, right)))
 
 
-def _is_tuned(region: Region, exponents: Vector) -> bool:
+def is_tuned(region: Region, exponents: Vector) -> bool:
     return any(sign_in(region, exponent) for exponent in exponents)
 
 
-def _lower_bounds(program: Program, region: Region, rows: dict[int, Vector]) -> list[Blend]:
-    """Each way to cancel the tuned parameters, with the terms' weights summing to 1."""
-    found = []
-    for blend in eliminate(region, rows, range(program.tuned)):
-        order = blend.row[program.tuned :]
-        if shares := [weight for i, weight in blend.weights.items() if i < program.terms]:
-            found.append(blend.scaled(sum(shares, program.number(0)).inverse()))
-        elif len(rows) == len(program.rows) and at_least(region, order, minus(order, order)):
-            raise InputError(
-                "assume limits the sample size or the tuned parameters so that no room is left as "
-                "the sample size grows; the two ends of a limit must differ in order"
-            )
-    return found
+def _against(program: Program, index: int, level: Vector) -> Vector:
+    row, k = program.rows[index], program.tuned
+    return (*row[:k], *minus(row[k:], program.ceiling(index, level)))
 
 
-def _largest(region: Region, blends: list[Blend], tuned: int) -> Blend:
+def _largest(program: Program, region: Region, blends: list[Blend]) -> Blend:
     """In a tie the longer one wins, since it says more about the optimum."""
     best, *others = sorted(blends, key=lambda blend: -len(blend.weights))
     for other in others:
-        if not at_least(region, best.row[tuned:], other.row[tuned:]):
+        if not at_least(program, region, best.row[program.tuned :], other.row[program.tuned :]):
             best = other
     return best
