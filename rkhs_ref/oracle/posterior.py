@@ -1,6 +1,7 @@
 """`posterior`: bounds on a Gaussian process's mean, variance, covariance and likelihood."""
 
 import math
+import sys
 from collections.abc import Callable, Iterator
 from functools import cached_property, partial
 from typing import Any, NamedTuple
@@ -214,13 +215,14 @@ class Posterior:
     def _tight(self, name: str, bounds: Interval[Any], sizes: FloatArray) -> Interval[Any]:
         if self._is_tight(bounds, sizes).all():
             return bounds
+        if (sizes >= sys.float_info.max).any():
+            raise LooseBoundsError(f"{name} is past the largest float; rescale the data", bounds)
         with np.errstate(all="ignore"):
             worst = np.nanmax(np.where(bounds.width > 0, bounds.width / sizes, 0.0))
-        reached = f"to a relative width of {worst:.1g}" if worst < math.inf else "by no floats"
         raise LooseBoundsError(
-            f"{name} is enclosed {reached}, but rtol is {self.rtol:g}, and more precision is past "
-            f"the limit on work at {len(self.data.y)} rows. Raise rtol or the noise, or use fewer "
-            "points",
+            f"{name} is enclosed to a relative width of {worst:.1g}, but rtol is {self.rtol:g}, "
+            f"and more precision is past the limit on work at {len(self.data.y)} rows. Raise rtol "
+            "or the noise, or use fewer points",
             bounds,
         )
 
@@ -252,6 +254,10 @@ def _require_well_posed(data: Observations) -> None:
     """Refuse at once what no precision would mend."""
     if len(data.y) > MAX_ROWS:
         raise TooComplexError(f"X has {len(data.y)} rows, but a posterior takes at most {MAX_ROWS}")
+    if not data.kernel_is_psd:
+        lower, upper = data.kernel.enclose(data.X[:_FEW_ROWS])
+        for i, j in np.argwhere(lower > upper.T)[:1]:
+            raise InputError(f"k(X[{i}], X[{j}]) is not k(X[{j}], X[{i}]), but k must be symmetric")
     exact = np.flatnonzero(data.noise == 0)
     if len(exact) > 1:
         kept, group = distinct_rows(data.X[exact])

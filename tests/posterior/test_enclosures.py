@@ -164,6 +164,8 @@ def test_limits():
     with pytest.raises(rk.LooseBoundsError, match="rtol is 1e-15") as caught:
         rk.posterior(rk.Gaussian(), X, y, 0.01, rtol=1e-15).variance(Z)
     assert pickle.loads(pickle.dumps(caught.value)).bounds.width.max() < 1e-9
+    with pytest.raises(rk.LooseBoundsError, match="past the largest float"):
+        rk.posterior(rk.Polynomial(50), [1], [0], 1).covariance([1e10])
     with pytest.raises(TooComplexError, match="at most 10000"):
         rk.posterior(rk.Gaussian(), np.arange(10_001), np.zeros(10_001), 1)
     with pytest.raises(TooComplexError, match="at most 3000"):
@@ -186,6 +188,7 @@ def test_a_posterior_from_arb_pickles():
         ({"y": [1, 2]}, r"y has shape \(2,\)"),
         ({"X": [0, 1, 0], "noise": 0}, r"X\[0\] and X\[2\] are one point"),
         ({"kernel": rk.Linear(), "noise": 0}, "singular"),
+        ({"kernel": rk.Formula("exp(-r) + x/100")}, "must be symmetric"),
         ({"kernel": np.eye(3)}, "Precomputed"),
         ({"trend": "cubic"}, "trend is 'cubic'"),
         ({"trend": "linear", "X": [[0, 0], [1, 1], [2, 2]]}, "hyperplane"),

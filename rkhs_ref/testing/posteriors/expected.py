@@ -17,7 +17,7 @@ QUANTITIES = ("mean", "variance", "covariance", "log_likelihood")
 # How many eps each entry of the matrix may be off. docs/findings.md has the measured margin.
 ROUNDINGS = 32
 # Other sound methods, such as an explicit inverse, lose digits in step with the condition number.
-# That is let pass while nine digits are left.
+# That is let pass while nine digits are left, and always in a sparse model, which cannot avoid it.
 _HARMLESS = 1e-9
 
 
@@ -109,7 +109,8 @@ class Expected:
         slack = self._entry_error * estimate.sensitivity
         if key in ("variance", "covariance"):
             slack = slack + conventions.jitter * (np.eye(len(Z)) if key == "covariance" else 1.0)
-        share = min(standard.rounding * self.cholesky.condition, _HARMLESS)
+        share = standard.rounding * self.cholesky.condition
+        share = share if standard.sparse else min(share, _HARMLESS)
         share += standard.tolerance if tolerant else 0.0
         slack = slack + share * self._scale(key, Z, estimate.value)
         values = lower - slack, lower, upper, upper + slack
