@@ -130,6 +130,11 @@ def answering(key, change):
     return fit
 
 
+def _jitter_twice(problem):
+    found = cholesky(replace(problem, noise=problem.noise + 1e-6))
+    return {"variance": lambda Z: found["variance"](Z) + 1e-6}
+
+
 def _constant(problem):
     return len(problem.y) * np.log(2 * np.pi) / 2
 
@@ -209,6 +214,7 @@ FAULTS = {
         {"noises": [0.1]},
     ),
     "explicit inverse": (explicit_inverse, "tiny-noise", "", {"noises": [0.01, 4]}),
+    "jitter twice": (_jitter_twice, "variance", "pass jitter=1e-06", {"jitter": 1e-6}),
     "noise cap": (posing(noise=lambda p: min(p.noise, 100)), "large-noise", "", None),
     "noise by point": (_noise_by_point, "repeats", "", None),
     "noise at the data": (

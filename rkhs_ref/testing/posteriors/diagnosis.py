@@ -8,7 +8,6 @@ from functools import partial
 from typing import TypeAlias
 
 import numpy as np
-from scipy.optimize import brentq
 
 from rkhs_ref.core.arithmetic.arrays import FloatArray
 from rkhs_ref.testing.engine.calling import UnjudgedError
@@ -78,15 +77,16 @@ def diagnose(key: str, witness: Posed, others: Sequence[Posed]) -> Iterator[str]
         if key in keys and explains(declared, cases, mend):
             yield f"The answers are right if {cause}."
             return
-    for jitter in _jitters(witness, key):
-        conventions = replace(declared, jitter=jitter)
-        if explains(conventions, cases):
+    jitters = [
+        j for j in _jitters(witness, key) if explains(replace(declared, jitter=j), [witness])
+    ]
+    for jitter in jitters:
+        if explains(replace(declared, jitter=jitter), cases):
             yield f"The answers are right for a jitter of {jitter:g}."
             yield f"If that is meant, pass jitter={jitter:g}."
             return
-        if jitter <= _LARGEST_JITTER and explains(conventions, [witness]):
-            yield f"This answer, but not all, is right for a jitter of {jitter:g} on the noise."
-            return
+    for jitter in [jitter for jitter in jitters if jitter <= _LARGEST_JITTER][:1]:
+        yield f"This answer, but not all, is right for a jitter of {jitter:g} on the noise."
 
 
 def _fits(case: Posed, key: str, conventions: Conventions, mend: Mend | None) -> bool | None:
@@ -107,6 +107,9 @@ def _under(case: Posed, key: str, conventions: Conventions) -> Range:
 
 def _jitters(case: Posed, key: str) -> Iterator[float]:
     """Short numbers near the jitter that gives the most wrong entry its value."""
+    # At the top, this would slow every import of the package.
+    from scipy.optimize import brentq
+
     answer, declared = case.answer(key), case.standard.conventions
     index = case.expected.estimated(key, case.Z).misses(answer).argmax()
 
@@ -114,13 +117,13 @@ def _jitters(case: Posed, key: str) -> Iterator[float]:
         right = _under(case, key, replace(declared, jitter=10.0**exponent))
         return float((right.lower - answer).flat[index])
 
+    if key in _MOMENTS:
+        # A jitter that is added to the predictive variance too is much of what is wrong with it.
+        excess = (answer - case.expected.estimated(key, case.Z).lower).flat[index]
+        if excess > 0:
+            yield from (10.0 ** np.floor(np.log10(excess)) * np.array([0.1, 1])).tolist()
     with suppress(UnjudgedError):
         for low, high in itertools.pairwise(_JITTER_EXPONENTS):
             if miss(low) * miss(high) <= 0:
                 jitter = 10.0 ** brentq(miss, low, high, xtol=1e-6)
                 yield from (float(significant(jitter, digits)) for digits in (1, 2, 3))
-    # A jitter that is added to the predictive variance too is most of what is wrong with it.
-    if key in _MOMENTS:
-        excess = (answer - case.expected.estimated(key, case.Z).lower).flat[index]
-        if excess > 0:
-            yield from (10.0 ** np.floor(np.log10(excess)) * np.array([1, 0.1])).tolist()
