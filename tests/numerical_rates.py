@@ -24,6 +24,11 @@ def signed_log(expr, logs):
     parts = [signed_log(part, logs) for part in expr.args]
     if expr.is_Mul:
         return reduce(lambda a, b: (a[0] * b[0], a[1] + b[1]), parts)
+    if expr.is_Add and len(expr.args) == 2 and abs(expr.args[0]) == 1 and expr.has(sympy.exp):
+        inside = -expr.args[0] * expr.args[1]
+        if isinstance(inside, sympy.exp) and np.all((x := signed_log(inside.exp, logs))[1] < -20):
+            # exp(x) − 1 is x where exp(x) rounds to 1.
+            return -float(expr.args[0]) * x[0], x[1]
     if expr.is_Add:
         top = reduce(np.maximum, (size for _, size in parts))
         total = sum(sign * np.exp(np.where(size == top, 0, size - top)) for sign, size in parts)

@@ -49,7 +49,7 @@ def test_a_quoted_assumption_suffices(bound, assume, options):
         ("x + N(x)/n", {}, "eigenvalues=", {"eigenvalues": "j^-2"}),
         ("x + C(x + 1)/(n x)", {"assume": "C > 0"}, r"write \*", {"bound": "x + C*(x + 1)/(n x)"}),
         ("x + 1/(n x) - x/sqrt(1 + x)", {}, "[dD]rop it", {"bound": "x + 1/(n x)"}),
-        ("1/x + (1 - x/n)^-n", {"assume": "x <= n/2"}, "exp", {"bound": "1/x + exp(2x)"}),
+        ("1/x + (1 + x)^n/n", {}, r"write exp\(n\*x\)", {"bound": "1/x + exp(n*x)/n"}),
         ("exp(-x) + exp(-x^2/log(n)) + x/n", {}, "only the one", {"bound": "exp(-x) + x/n"}),
     ],
 )  # fmt: skip

@@ -17,6 +17,7 @@ from rkhs_ref.rates import tune
         ("x + sqrt(-log(K))/(n x)", "K < 1", "K", "(log(1/K)/n**2)**(1/4)"),
         ("1/(x n) + x", "x <= 1/K", "K", "K/n + 1/sqrt(n)"),
         ("exp(-K x n) + x/K", "", "K", "Min(1, log(K**2*n + 2)/(K**2*n))"),
+        ("x + 1/(n x*(exp(K) - 1)^2)", "K <= 1", "K", "1/(K*sqrt(n))"),
         ("x + K/(n x)", "1 <= K <= n", (), "sqrt(K/n)"),
         ("x + K log(1/x)/n", "1 <= K <= n, x <= 1/2", (), "K*log(2 + n/K)/n"),
     ],

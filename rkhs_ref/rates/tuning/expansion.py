@@ -132,7 +132,7 @@ class Expansion:
             if (parts := self._algebra.exactly(term)) is not None:
                 exact += parts
             elif sign(gathered(term, self._algebra.varies).as_coeff_Mul()[0]) < 0:
-                others += roughly(-part for part in self._expand(-term))
+                others += roughly(replace(-part, expr=term) for part in self._expand(-term))
             else:
                 others += roughly(self._expand(term))
         return self._algebra.positive_part(merged(exact) + others)

@@ -20,24 +20,34 @@ class Exponential(NamedTuple):
 
 
 def gathered(expr: Expr, varies: Callable[[Expr], bool]) -> Expr:
-    """-log(x) as log(1/x), 1 + log(x) - log(y) as log(e·x/y), and max(1, log x) by its order."""
+    """An expression of the same order, with no negative part where a known form can absorb it."""
     if expr.is_Mul and sign(expr.as_coeff_Mul()[0]) < 0:
         for factor in expr.args:
             if isinstance(factor, sympy.log) and varies(factor):
                 return -expr / factor * sympy.log(1 / factor.args[0])
     if isinstance(expr, sympy.Max) and any(x.is_number and sign(x) > 0 for x in expr.args):
+        # max(1, log x) has the order of log(e + x), even where log x is negative.
         logs = [x for x in expr.args if isinstance(x, sympy.log) and varies(x)]
-        # Here the logarithm may well be negative.
         lifted = (sympy.log(sympy.E + x.args[0]) if x in logs else x for x in expr.args)
         return sympy.Add(*(x for x in lifted if not x.is_number)) if logs else expr
-    if expr.is_Add:
-        constant = sympy.Add(*(term for term in expr.args if not varies(term)))
-        logs = [term.as_coeff_Mul() for term in expr.args if varies(term)]
-        if all(isinstance(log, sympy.log) for _, log in logs) and (
-            constant != 0 or any(count < 0 for count, _ in logs)
-        ):
-            powers = (power(log.args[0], count) for count, log in logs)
-            return sympy.log(sympy.Mul(call("exp", [constant]), *powers))
+    return _gathered_sum(expr, varies) if expr.is_Add else expr
+
+
+def _gathered_sum(expr: Expr, varies: Callable[[Expr], bool]) -> Expr:
+    constant = sympy.Add(*(term for term in expr.args if not varies(term)))
+    terms = [term.as_coeff_Mul() for term in expr.args if varies(term)]
+    if all(isinstance(x, sympy.log) for _, x in terms) and (
+        constant != 0 or any(c < 0 for c, _ in terms)
+    ):
+        # 1 + log(x) − log(y) is log(e·x/y).
+        return sympy.log(
+            sympy.Mul(call("exp", [constant]), *(power(x.args[0], c) for c, x in terms))
+        )
+    for count, part in terms:
+        if isinstance(part, sympy.exp) and count == -constant:
+            # For x > 0, 1 − exp(−x) has the order of min(1, x), and exp(x) − 1 is exp(x) times it.
+            small = call("min", [sympy.S.One, sign(count) * part.args[0]])
+            return expr - constant - count * part + abs(count) * small * (part if count > 0 else 1)
     return expr
 
 
@@ -117,6 +127,8 @@ def _positive_monomial(expr: Expr, algebra: Algebra) -> Monomial | None:
 def _remedy(base: Expr, exponent: Expr, algebra: Algebra) -> str:
     if kept := [str(x) for x in algebra.kept if exponent.has(x) and base.has(*algebra.tuned)]:
         return f"Do not keep {', '.join(kept)}"
+    if base.as_coeff_Add()[0] == 1 and _positive_monomial(exponent, algebra):
+        return f"Since 1 + x <= exp(x), write exp({text((base - 1) * exponent)})"
     if algebra.varies(base) or exponent.has(sympy.log):
         return "Bound it by one first, with a constant in place of the logarithm"
     return "Bound it by one first: 1/(a + b) is at least min(1/a, 1/b)/2, and min is accepted"
