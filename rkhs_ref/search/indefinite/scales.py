@@ -15,6 +15,8 @@ Gram: TypeAlias = Callable[[FloatArray], FloatArray | None]
 _USUAL, _WIDE = np.ldexp(1.0, np.arange(-24, 20)), np.ldexp(1.0, np.arange(-44, 44))
 # Each axis gets a length scale of its own in up to this many dimensions.
 _SEPARATE_AXES = 5
+# About a third of what a typical kernel's matrix changes by at its length scale.
+_CLEAR_CHANGE = 0.08
 
 
 @dataclass(frozen=True, eq=False)
@@ -42,24 +44,26 @@ def three_points(dimension: int) -> FloatArray:
     return np.asarray((0.7 + 0.3 * np.sin(angles)) * [[0.3], [0.8], [-0.5]] / np.sqrt(dimension))
 
 
-def find_scales(gram: Gram, dimension: int, eps: float = 2.0**-52, default: float = 1.0) -> Scales:
-    """A function with no length scale gets `default`. `eps` is that of its values."""
+def find_scales(gram: Gram, dimension: int, eps: float = 2.0**-52, least: float = 0.0) -> Scales:
+    """`eps` is that of the values. A function with no length scale above `least` gets 1."""
     pattern = three_points(dimension)
     for tried in (_USUAL, _WIDE):
-        if found := _peaks(gram, pattern, eps, tried):
+        if found := _peaks(gram, pattern, eps, tried, least):
             break
     else:
         tried = _USUAL
-    length, shortest = found or (default, default)
+    length, shortest = found or (1.0, 1.0)
     units = np.full(dimension, length)
     for axis in range(dimension) if 1 < dimension <= _SEPARATE_AXES else ():
-        along = _peaks(gram, pattern * np.sqrt(dimension) * np.eye(dimension)[axis], eps, tried)
+        along = _peaks(
+            gram, pattern * np.sqrt(dimension) * np.eye(dimension)[axis], eps, tried, least
+        )
         units[axis] = along[0] if along and along[0] > 2 * length else length
     return Scales(units, length, shortest)
 
 
 def _peaks(
-    gram: Gram, pattern: FloatArray, eps: float, tried: FloatArray
+    gram: Gram, pattern: FloatArray, eps: float, tried: FloatArray, least: float
 ) -> tuple[float, float] | None:
     """The main and the least scale at which doubling the pattern changes its matrix most."""
     found = [gram(pattern * scale) for scale in tried]
@@ -74,17 +78,18 @@ def _peaks(
         # A kernel that vanishes at 0 has mere rounding, or a guard against 0/0, close to there.
         faint = sizes[:-1] < min(1.0, np.nanmax(sizes)) / 256
         change[faint | (tried[:-1] < 2.0**-15)] = np.inf
-    peaks = [index for index in range(1, len(change) - 1) if _is_peak(change, index, eps)]
+    peaks, steady = [], []
+    for index in range(1, len(change) - 1):
+        if tried[index] > least and change[index + 1] <= change[index] > change[index - 1]:
+            # The root of a rounding error makes peaks too, but with no steady rise before them.
+            rise = change[max(index - 4, 0) : index + 1]
+            if len(rise) == 5 and rise[0] > 0 and (np.diff(rise) > 0).all():
+                steady.append(index)
+            if (1e3 * eps if index in steady else 64 * np.sqrt(eps)) < change[index] < np.inf:
+                peaks.append(index)
     if not peaks:
         return None
-    main = next(index for index in peaks if change[index] >= change[peaks].max() / 3)
+    clear = (index for index in peaks if index in steady and change[index] >= _CLEAR_CHANGE)
+    high = (index for index in peaks if change[index] >= change[peaks].max() / 3)
+    main = next(clear, None) or next(high)
     return float(tried[main]), float(tried[peaks[0]])
-
-
-def _is_peak(change: FloatArray, index: int, eps: float) -> bool:
-    if not change[index - 1] < change[index] < np.inf or change[index] < change[index + 1]:
-        return False
-    # The root of a rounding error makes low peaks too, but with no steady rise before them.
-    rise = change[max(index - 4, 0) : index + 1]
-    steady = len(rise) == 5 and rise[0] > 0 and (np.diff(rise) > 0).all()
-    return bool(change[index] > (1e3 * eps if steady else 64 * np.sqrt(eps)))

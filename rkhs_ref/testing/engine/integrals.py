@@ -54,7 +54,9 @@ class Balance(NamedTuple):
         allowance = 2**order * np.broadcast_to(value_error, values.shape).max(axis=axes)
         allowance += max(slope_share, _SLOPE_SHARE) * np.abs(slopes).max(axis=axes)
         for axis in axes:
-            for samples in (values, slopes):
+            # A kink in f puts a spike in ∂²f/∂s∂t, which shows only as a jump in ∂f/∂s.
+            turning = np.moveaxis(np.tensordot(SLOPES, values, (1, axis)), 0, axis)
+            for samples in (values if order == 1 else turning, slopes):
                 high = np.abs(np.tensordot(_TO_COEFFICIENTS[_HIGH], samples, (1, axis)))
                 allowance += _ROUGHNESS_FACTOR * high.sum(axis=0, keepdims=True).max(axis=axes)
         for _ in axes:

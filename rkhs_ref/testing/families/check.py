@@ -2,9 +2,12 @@
 
 import inspect
 from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import replace
 from functools import partial
 from itertools import islice
 from typing import Any
+
+import numpy as np
 
 from rkhs_ref.core.errors import InputError
 from rkhs_ref.testing.engine.case import Finding, Stage, Tables
@@ -19,7 +22,7 @@ from rkhs_ref.testing.kernels.cases import Cases
 from rkhs_ref.testing.kernels.check import check_kernel, kernel_checks
 from rkhs_ref.testing.kernels.examine import examine
 from rkhs_ref.testing.kernels.hints import hints
-from rkhs_ref.testing.kernels.options import Options
+from rkhs_ref.testing.kernels.options import Options, accepts
 from rkhs_ref.testing.kernels.plan import STRICT
 from rkhs_ref.testing.kernels.sample import Sample
 
@@ -73,6 +76,9 @@ def check_family(
         reference,
         {name: function for name, function in functions.items() if function is not None},
     )
+    if not accepts(make, *([1] if family.shared.per_dimension else []), **parameters):
+        first = "the dimension, then " if family.shared.per_dimension else ""
+        raise InputError(f"make must take {first}the parameters {list(parameters)} by name")
     members = _members(family)
     if family.functions and any(cases.region.subject.outputs.count > 1 for cases in members):
         raise InputError("with outputs, there can be no grad, batch or batch_diag")
@@ -171,4 +177,9 @@ def _hints(
         ordinary = family.region(usual, region.dimension) is region
         # What holds at other values only is no trait of the whole family.
         if ordinary or check not in ("psd", "exception", "finite"):
-            yield from hints(family.options(values, region.dimension), check, finding)
+            options = family.options(values, region.dimension)
+            if check in ("exception", "shape") and not any(
+                isinstance(one, np.ndarray) for one in values.values()
+            ):
+                options = replace(options, dims=family.shared.dims)
+            yield from hints(options, check, finding)

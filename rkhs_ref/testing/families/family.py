@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
+from functools import partial
 
 from rkhs_ref.core.errors import InputError
 from rkhs_ref.testing.engine.calling import CallError, attempt
@@ -25,9 +26,7 @@ class Family:
 
     def options(self, values: Values, dimension: int) -> Options:
         try:
-            reference = self.reference and attempt(
-                lambda: self.reference and self.reference(**values)
-            )
+            reference = self.reference and attempt(partial(self.reference, **values))
         except CallError as error:
             raise InputError(
                 f"reference(**values) must return a kernel, but at {source(values)}: {error}"
@@ -40,7 +39,12 @@ class Family:
     def subject(self, values: Values, dimension: int) -> Subject | None:
         """None if the dimension lacks the active columns."""
         for subject in self.options(values, dimension).subjects():
-            return replace(subject, functions={**subject.functions, **self.functions})
+            functions, setup = {**subject.functions, **self.functions}, [*subject.setup]
+            if "parameter_grad" in functions:
+                functions["parameter_grad"] = partial(functions["parameter_grad"], **values)
+                # What `make` returns may take the name `grad` for the derivative in x.
+                setup.insert(0, "parameter_grad = grad")
+            return replace(subject, functions=functions, setup=setup)
         return None
 
     def region(self, values: Values, dimension: int) -> Region | None:

@@ -3,7 +3,6 @@
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, replace
-from typing import Any
 
 import numpy as np
 
@@ -14,6 +13,7 @@ from rkhs_ref.testing.engine.integrals import NODES, Balance, common_factor, rep
 from rkhs_ref.testing.engine.text import source
 from rkhs_ref.testing.families.family import Family
 from rkhs_ref.testing.families.parameters import Range
+from rkhs_ref.testing.kernels.options import Function
 from rkhs_ref.testing.kernels.sample import Sample
 from rkhs_ref.testing.probing.routes import PLAIN, Route
 
@@ -39,10 +39,10 @@ class Sweep:
             f"path = [values | {{{name!r}: one}} for one in moved]",
         ]
         built = [
-            line for line in sample.region.subject.setup[1:] if line.startswith(("fn =", "made ="))
+            line for line in sample.region.subject.setup if line.startswith(("fn =", "made ="))
         ]
         setup += ["def kernel(values):", *(f"    {line}" for line in built), "    return fn(X, Y)"]
-        slopes = f"[np.dot(grad(X, Y, **one)[{self.name!r}], step) for one in path]"
+        slopes = f"[np.dot(parameter_grad(X, Y, **one)[{self.name!r}], step) for one in path]"
         message = f"grad[{name!r}] does not integrate to the change in k as {name} moves"
         violation = found.violation(message, "[kernel(one) for one in path]", slopes, setup)
         i, j = found.worst
@@ -91,25 +91,14 @@ class Sweep:
                     region, subject=self.family.subject(moved, region.dimension) or region.subject
                 ),
             )
-            try:
-                gradients.append(member.call(self._route(moved)).reshape(len(X), len(Y), -1))
-                kernels.append(member.call(PLAIN))
-            except CallError as error:
-                # The moved value is no setting of the family's, so only the points are shrunk.
-                if error.alone and len(kernels):
-                    error.alone = (
-                        error.alone[0],
-                        replace(error.alone[1], simpler_regions=lambda _: ()),
-                    )
-                else:
-                    error.alone = None
-                raise
+            gradients.append(member.call(self._route()).reshape(len(X), len(Y), -1))
+            kernels.append(member.call(PLAIN))
             region.subject.coarser |= member.region.subject.coarser
         return np.reshape(path, (len(NODES), -1)), np.array(kernels), np.array(gradients)
 
-    def _route(self, values: Mapping[str, Any]) -> Route:
-        def run(grad: Any, X: FloatArray, Y: FloatArray) -> Any:
-            gradients = grad(X, Y, **values)
+    def _route(self) -> Route:
+        def run(grad: Function, X: FloatArray, Y: FloatArray) -> object:
+            gradients = grad(X, Y)
             if not isinstance(gradients, Mapping):
                 raise CallError("shape", "is not a dictionary of matrices by the parameters' names")
             if self.name not in gradients:
@@ -117,9 +106,9 @@ class Sweep:
             return gradients[self.name]
 
         axes = ("n", "m", "d") if self.span.per_feature else ("n", "m")
-        return Route(
-            f"grad(X, Y, **values)[{self.name!r}]", run, function="parameter_grad", axes=axes
-        )
+        call = "parameter_grad(X, Y, **values)"
+        setup = (f'assert hasattr({call}, "keys")',)
+        return Route(f"{call}[{self.name!r}]", run, setup, function="parameter_grad", axes=axes)
 
     def _balance(self, sample: Sample, path: FloatArray, K: FloatArray, G: FloatArray) -> Balance:
         region, terms = sample.region, G * (path[-1] - path[0])

@@ -6,7 +6,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from rkhs_ref.core.arithmetic.arrays import FloatArray, Mask
+from rkhs_ref.core.arithmetic.arrays import FloatArray
 from rkhs_ref.search.indefinite.designs import scattered, whole
 from rkhs_ref.search.indefinite.domains import Box
 from rkhs_ref.testing.engine.calling import UnjudgedError
@@ -22,6 +22,7 @@ from rkhs_ref.testing.probing.routes import PLAIN, Route
 
 # Each ring of neighbours is this many times nearer than the one before.
 _RATIO = 8.0
+_DIRECTIONS = 3
 # From ring to ring, k(x + h) − 2k(x) + k(x − h) falls by 1 at a jump, by 8 at a kink, and by 64
 # where k is twice differentiable. These are the least falls at which a derivative is judged.
 _LEAST_FALL = {1: 10, 2: 40}
@@ -57,11 +58,12 @@ def meets_its_limit(route: Route, step: float, sample: Sample) -> Violation | No
     outer, inner = (np.ptp(rings[ring : ring + 2], axis=(0, 1, 2)) for ring in (0, 1))
     rounding = rounding_of(route, sample, rings)
     # If the spread at least halves from ring to ring, what is left is at most the last spread.
-    allowance = np.where(inner <= np.maximum(outer / 2, rounding), 4 * inner + rounding, np.inf)
-    limit = rings[-1].mean(axis=(0, 1))
+    converges = (inner <= np.maximum(outer / 2, rounding)).reshape(len(X), len(Y), -1).all(axis=2)
+    limit, allowance = rings[-1].mean(axis=(0, 1)), 4 * inner + rounding
+    allowance[~converges] = np.inf
+    if (np.abs(given - limit) > allowance).any():
+        allowance = (allowance.T + _possible_kinks(sample, order_of(route)).T).T
     ratios = np.nan_to_num(np.abs(given - limit) / allowance)
-    if ratios.max() > 1:
-        ratios[~_is_smooth(sample, order_of(route))] = 0.0
     index = np.unravel_index(ratios.argmax(), ratios.shape)
     message = f"{route.function} differs from its limit at a point where k is smooth"
     nearby = Side("the limit", float(limit[index]))
@@ -78,23 +80,24 @@ def meets_its_limit(route: Route, step: float, sample: Sample) -> Violation | No
 def _on_rings(route: Route, sample: Sample, step: float, count: int) -> FloatArray:
     """The values with X moved, by ring, sign and direction."""
     X, Y = map(sample.region.subject.as_given, sample.tables)
-    axes = np.arange(X.shape[1])
-    directions = np.array([1 + 0.4 * np.sin(axes), (-1.0) ** axes * (0.9 + 0.4 * np.cos(axes))])
-    radii = np.outer(step / _RATIO ** np.arange(count), [1, -1]) / np.sqrt(len(axes))
-    moved = (X + np.multiply.outer(radii, directions)[..., None, :]).reshape(-1, len(axes))
+    directions = scattered(np.random.default_rng(0), _DIRECTIONS, X.shape[1])
+    directions /= np.linalg.norm(directions, axis=1, keepdims=True)
+    radii = np.outer(step / _RATIO ** np.arange(count), [1, -1])
+    moved = (X + np.multiply.outer(radii, directions)[..., None, :]).reshape(-1, X.shape[1])
     require_interior(sample.region, moved)
     values = sample.call(route, moved, Y)
-    return values.reshape(count, 2, 2, len(X), *values.shape[1:])
+    return values.reshape(count, 2, _DIRECTIONS, len(X), *values.shape[1:])
 
 
-def _is_smooth(sample: Sample, order: int) -> Mask:
-    """For each pair, whether k has a derivative of this order there, as far as its values show."""
-    K, rings = sample.call(PLAIN), _on_rings(PLAIN, sample, steps(sample.region)[0], 4)
+def _possible_kinks(sample: Sample, order: int) -> FloatArray:
+    """For each pair, what a kink could add to the derivative: anything, if the values show one."""
+    step, scale = steps(sample.region)[0], sample.region.scales.shortest
+    K, rings = sample.call(PLAIN), _on_rings(PLAIN, sample, step, 4)
     bends = np.abs(rings.sum(axis=1) - 2 * K).max(axis=1)
     rounding = 4 * sample.tolerance.entries(sample.region, *sample.tables, K)
-    falls = bends[1:] <= bends[:-1] / _LEAST_FALL[order] + rounding
-    # Noise that hides even the widest bend could hide a kink.
-    return np.asarray(falls.all(axis=0) & (rounding <= np.abs(K).max() / 1000))
+    smooth = (bends[1:] <= bends[:-1] / _LEAST_FALL[order] + rounding).all(axis=0)
+    # A fainter kink hides in the rounding on the second ring. `grad` would show it by itself.
+    return np.where(smooth, 0.0 if order == 1 else 4 * rounding * _RATIO / step / scale, np.inf)
 
 
 def _support_edges(cases: Cases) -> Iterator[Tables]:

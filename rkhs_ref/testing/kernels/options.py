@@ -1,7 +1,7 @@
 """The options of `check_kernel`, and the subject that they make in each dimension."""
 
 import inspect
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any, Self
@@ -174,9 +174,10 @@ class Options:
             )
         bound: dict[str, Any] = {}
         for name in FUNCTIONS:
-            if values and name not in made and _accepts(function := getattr(self, name), values):
+            function = None if name in made else getattr(self, name)
+            if values and function and accepts(function, **values):
                 bound[name] = partial(function, **values)
-                setup.append(f"{name} = lambda *X, f={name}: f(*X, **values)")
+                setup.append(f"{name} = lambda *X, f={name}, **_: f(*X, **values)")
         return replace(self, **bound, **made), setup
 
     def _outputs(self, dimension: int) -> Outputs:
@@ -195,13 +196,15 @@ class Options:
         return Outputs(whole_numbers("outputs", [count], MAX_OUTPUTS)[0], self.blocks)
 
 
-def _accepts(function: Function | None, names: Iterable[str]) -> bool:
+def accepts(function: Function, /, *arguments: object, **values: object) -> bool:
+    """Whether the function's signature has room for these. One that cannot be read has."""
     try:
-        return function is not None and bool(
-            inspect.signature(function).bind_partial(**dict.fromkeys(names))
-        )
-    except (TypeError, ValueError):
+        inspect.signature(function).bind_partial(*arguments, **values)
+    except TypeError:
         return False
+    except ValueError:
+        pass
+    return True
 
 
 def _point_by_point(function: Function, scalar: bool, X: Any, Y: Any = None) -> Any:

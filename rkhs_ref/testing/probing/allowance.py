@@ -98,8 +98,9 @@ def _error_at_the_tip(region: Region, K: FloatArray, eps: float) -> FloatArray:
         if len(X)
         else 0.0
     )
-    below_top = np.maximum(K.max() - K, tip)
-    return tip * (tip / below_top) ** 2 if tip else np.zeros(K.shape)
+    weights = _output_weights(region, K)
+    below_top = np.maximum((K / weights).max() - K / weights, tip)
+    return tip * (tip / below_top) ** 2 * weights if tip else np.zeros(K.shape)
 
 
 def _expansion_error(region: Region, X: FloatArray, Y: FloatArray, eps: float) -> FloatArray:

@@ -103,21 +103,22 @@ class Region:
             return None
 
     def _with_noise(self) -> Self:
-        eps, length = self.subject.eps, self.scales.length
-        size = origin = 0.0
-        for scale in length / 32.0 ** np.arange(math.log(length / self.scales.shortest, 32) + 0.5):
-            if (lines := self._lines(scale)) is not None:
+        eps, scale = self.subject.eps, self.scales.length
+        # `blurred` is the distance below which a change in k is mere noise.
+        size = origin = blurred = 0.0
+        while scale >= max(blurred, self.scales.shortest / 4):
+            if (lines := self._lines(scale)) is not None and np.ptp(lines):
                 levelled, other = noise.measure(lines, eps, self.amplitude, usual_share(eps))
-                size = max(size, levelled, other)
-                # The expansion's error of eps·origin² in r² changes k as much as scale² would.
-                if levelled > _ORDINARY_NOISE * eps * self.amplitude:
-                    origin = max(origin, scale * math.sqrt(levelled / np.ptp(lines) / eps))
-        if size <= _ORDINARY_NOISE * eps * self.amplitude:
+                if max(levelled, other) > _ORDINARY_NOISE * eps * self.amplitude:
+                    size, per_change = max(size, levelled, other), scale**2 / np.ptp(lines)
+                    # An error in r² changes k by about its share of scale², and is eps·origin².
+                    origin = max(origin, math.sqrt(levelled * per_change / eps))
+                    blurred = max(blurred, 4 * math.sqrt(size * per_change))
+            scale /= 32
+        if not size:
             return self
-        # The root of such noise looks like a short length scale.
-        found = find_scales(self.gram, self.dimension, size / self.amplitude, default=length)
-        scales = replace(self.scales, shortest=min(length, found.shortest))
-        return replace(self, scales=scales, noise=Noise(size, origin))
+        found = find_scales(self.gram, self.dimension, eps, min(blurred, self.scales.length / 2))
+        return replace(self, scales=found, noise=Noise(size, origin))
 
     def _lines(self, scale: float) -> FloatArray | None:
         """Each place is a call of its own, so a fault that depends on the row is no jitter."""
