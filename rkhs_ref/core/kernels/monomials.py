@@ -51,7 +51,9 @@ class Monomials:
     def moments(self, reals: type[R], X: FloatArray, coef: ExactArray) -> R:
         """Σᵢ coef[i]·m(X[i]) for each monomial m. These sums cancel, so linear ones are exact."""
         if self.factors.shape[1] == 1 and (terms := float_terms(coef)):
-            sums = [exact_combination(terms, each) for each in (X, np.ones((len(X), 1)))]
+            has_constant = self.factors.max() == X.shape[1]
+            columns = (X, np.ones((len(X), 1))) if has_constant else (X,)
+            sums = [exact_combination(terms, each) for each in columns]
             return reals.of(np.concatenate(sums)[self.factors[:, 0]])
         parts = (
             self.at(reals, X[rows]).transpose().matvec(reals.of(coef[rows]))

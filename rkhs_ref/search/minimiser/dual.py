@@ -88,6 +88,9 @@ class Dual:
     def allowance(self, point: Point) -> float:
         return self.rtol * max(self.value(point), 0.0) + self.atol
 
+    def is_solved(self, point: Point) -> bool:
+        return self.gap(point) <= self.allowance(point)
+
     def part(self, rows: IndexArray, point: Point, own_values: FloatArray) -> "Dual":
         """The program in `rows` alone. `own_values` is K[rows, rows]·coef[rows] at the point."""
         here = Point(point.coef[rows], point.intercept, point.residuals[rows])

@@ -1,6 +1,7 @@
 """Features Φ, and the linear systems of a fit Φw + b with the penalty ‖w‖²/2."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 from scipy.linalg import lapack
@@ -9,6 +10,8 @@ from rkhs_ref.core.arithmetic.arrays import FloatArray, IndexArray, blocks
 
 # Rows are gathered about this many entries at a time, to keep memory small and in the cache.
 _BUFFER = 2**18
+# A factor whose pivots keep this share of the diagonal needs no trial.
+_SAFE_PIVOT = 1e-10
 
 
 @dataclass(frozen=True, eq=False)
@@ -24,6 +27,11 @@ class Features:
     @property
     def dtype(self) -> np.dtype[np.float64]:
         return self.panels[0].dtype
+
+    @cached_property
+    def lengths(self) -> FloatArray:
+        """Each column's."""
+        return np.sqrt(np.concatenate([np.einsum("ij,ij->j", each, each) for each in self.panels]))
 
     def times(self, weights: FloatArray) -> FloatArray:
         """Φ·weights, for a vector or a matrix."""
@@ -53,6 +61,7 @@ class NormalEquations:
 
     def __init__(self, features: Features, theta: FloatArray, intercept: bool) -> None:
         rank, rows = features.rank, np.flatnonzero(theta)
+        self._features, self._theta = features, theta
         self._total = float(theta.sum()) if intercept else 0.0
         # Centring eliminates b before anything is squared, so a large mean costs no accuracy.
         self._mean = features.moments(theta / self._total) if self._total else np.zeros(rank)
@@ -68,6 +77,7 @@ class NormalEquations:
         for damping in np.finfo(features.dtype).eps * 16.0 ** np.arange(1, 7):
             self._factor, failed = lapack.dpotrf(hessian.T, lower=1, clean=0)
             if not failed:
+                self._least_pivot = (self._factor.diagonal() ** 2 / hessian.diagonal()).min()
                 return
             hessian.ravel()[:: rank + 1] *= 1 + damping
         raise np.linalg.LinAlgError("the normal equations are singular in floats")
@@ -77,3 +87,17 @@ class NormalEquations:
         if not self._total:
             return weights, 0.0
         return weights, for_intercept / self._total - float(self._mean @ weights)
+
+    def is_accurate(self) -> bool:
+        """Whether a solution, turned into coefficients, gives back two digits of a trial's Φᵀa.
+
+        It may not if θ spans more digits than a float has.
+        """
+        if self._least_pivot > _SAFE_PIVOT:
+            return True
+        features, trial = self._features, np.random.default_rng(0).normal(size=len(self._theta))
+        weights, intercept = self.solve(wanted := features.moments(trial), float(trial.sum()))
+        error = (
+            features.moments(self._theta * (features.times(weights) + intercept)) + weights - wanted
+        )
+        return bool((np.abs(error) <= features.lengths / 100).all())

@@ -20,6 +20,8 @@ _STEPS_A_LEVEL, _NEARLY_WHOLE = 3, 0.7
 _LAST_STEPS, _SETTLED = 8, 0.02
 # So few free rows are no work for an exact method.
 _FEW = 200
+# A working set is quicker to grow than to shrink, so a ridge that would free too many is cut.
+_UNDERSTATED = 0.15
 
 
 def smoothed_fit(
@@ -32,7 +34,8 @@ def smoothed_fit(
         smoothing = _FIRST / _EASING**level * dual.crossing_ridge
         model = grown(model, smoothing + dual.curvature) if grown else model
         rank = model.features.rank
-        system = Smoothed(dual, model.features, smoothing + dual.curvature + model.ridge)
+        rest = model.ridge if model.is_faithful(dual) else model.ridge * _UNDERSTATED
+        system = Smoothed(dual, model.features, smoothing + dual.curvature + rest)
         pull = dual.y - system.pieces.shift
         fit = system.fit(pull, np.pad(weights, (0, rank - len(weights))), intercept, values)
         for _ in range(_STEPS_A_LEVEL):

@@ -22,6 +22,7 @@ from rkhs_ref.search.minimiser.nystrom import Nystrom
 
 # With more rows than this, and than this many a feature, most are held at their bounds.
 _ALL_ROWS_UP_TO, _ROWS_A_FEATURE = 3000, 12
+_BALANCE = 1e-9
 _MAX_CORRECTIONS = 40
 # The first corrections also undo the rounding of the residuals.
 _RESIDUAL_CORRECTIONS = 2
@@ -63,7 +64,9 @@ def _fit(dual: Dual, features: Features) -> FeatureFit:
             whole.residuals[rows], whole.response[rows] = fit.residuals, fit.response
             crossed = pieces.margins(Point(coef, fit.intercept, residuals)) < 0
             crossed[rows] = False
-            if not crossed.any():
+            # The rows held may also leave no way to restore the balance.
+            is_balanced = abs(dual.imbalance(whole.coef)) <= _BALANCE * np.abs(whole.coef).sum()
+            if is_balanced and not crossed.any():
                 return whole
             # So many come from a fit that the rows held have forced wild, and are no guide.
             if np.count_nonzero(crossed) < size:
@@ -92,7 +95,6 @@ def _corrected(dual: Dual, mapping: FeatureMap, fit: FeatureFit) -> tuple[list[F
     """Iterative refinement of w = Φᵀa and Σa = 0, with what is left of each kept in Arb."""
     features, terms, change = mapping.features, [], fit.coef
     equations = NormalEquations(features, fit.response, dual.intercept)
-    sizes = np.abs(features.panels[0]).max(axis=0)
     weights, intercept = Balls.of(fit.weights), Balls.of(fit.intercept)
     excess, imbalance, offset = -weights, Balls.of(0.0), Balls.of(0.0)
     for count in range(_MAX_CORRECTIONS):
@@ -101,12 +103,12 @@ def _corrected(dual: Dual, mapping: FeatureMap, fit: FeatureFit) -> tuple[list[F
         if dual.intercept:
             imbalance = imbalance + Balls.of(change[change != 0]).sum()
         left, unbalanced = midpoints(excess), float(midpoints(imbalance))
-        error = sizes @ np.abs(left) + mapping.imbalance_cost(unbalanced)
+        error = features.lengths @ np.abs(left) + mapping.imbalance_cost(unbalanced)
         if count >= _RESIDUAL_CORRECTIONS and not error > UNIT**1.25 * dual.spread:
             break
         change = np.zeros_like(change)
-        if count < _RESIDUAL_CORRECTIONS and (values := mapping.values(weights)):
-            residuals = midpoints(Balls.of(dual.y) - values - intercept)
+        if count < _RESIDUAL_CORRECTIONS:
+            residuals = midpoints(Balls.of(dual.y) - mapping.values(weights) - intercept)
             wanted = fit.residuals + dual.curvature * sum(terms[1:])
             change = fit.response * (residuals - wanted)
         step, shift = equations.solve(left + features.moments(change), unbalanced + change.sum())

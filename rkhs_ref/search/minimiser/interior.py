@@ -16,8 +16,9 @@ from rkhs_ref.search.minimiser.features import Features, NormalEquations
 
 _MAX_STEPS = 120
 # Steps that may fail to halve the gap.
-_PATIENCE = 12
+_PATIENCE = 16
 _TO_THE_BOUNDARY = 0.995
+_RIDGE_TRIALS = 6
 # How a piece's distances from its lower and its upper bound change as it grows.
 _SIDES = np.array([1.0, -1.0])[:, None, None]
 
@@ -61,21 +62,28 @@ def solve_interior(dual: Dual, features: Features, fixed_moments: FloatArray) ->
     half = np.maximum(pieces.upper / 2 - pieces.lower / 2, TINY**0.5)
     force = np.abs(dual.y).mean() + dual.epsilon + dual.spread if bounded else 1 / HUGE**2
     slack = np.array([half, half])
-    start = pieces.lower + half, slack, np.full_like(slack, force), np.zeros(features.rank), 0.0
+    start = (
+        pieces.lower + half,
+        slack,
+        force * np.maximum(half.mean() / slack, 1.0),
+        np.zeros(features.rank),
+        0.0,
+    )
     state, best, waited = _State(*start), np.inf, 0
-    # Rows of small weight have narrow boxes, and take a share of the gap to match.
-    shares, first_gap = slack / slack.sum(), state.gap
+    first_gap, ridge = state.gap, 0.0
     for steps in range(_MAX_STEPS):
-        newton = _Newton(dual, pieces, features, fixed_moments, state)
+        newton = _Newton(dual, pieces, features, fixed_moments, state, ridge)
+        ridge = newton.ridge
         value = state.weights @ state.weights / 2 + dual.losses(newton.residuals)
-        best, waited = (state.gap, 0) if state.gap < best / 2 else (best, waited + 1)
+        gap = state.gap + (ridge and newton.misfit)
+        best, waited = (gap, 0) if gap < best / 2 else (best, waited + 1)
         goal = max(dual.rtol * value + dual.atol, UNIT**3 * first_gap)
-        if steps > 1 and (state.gap <= goal / 2 or waited > _PATIENCE):
+        if steps > 1 and (gap <= goal / 2 or waited > _PATIENCE):
             break
         step = newton.step(0.0)
         if bounded:
             predicted = state.moved(step, min(1.0, state.longest(step))).gap
-            centring = max((predicted / state.gap) ** 3 * state.gap, goal / 8) * shares
+            centring = max((predicted / state.gap) ** 3 * state.gap, goal / 8) / slack.size
             step = newton.step(centring - step.slack * step.multiplier)
         length = min(1.0, _TO_THE_BOUNDARY * state.longest(step)) if bounded else 1.0
         moved = state.moved(step if bounded else step._replace(multiplier=0 * slack), length)
@@ -95,14 +103,33 @@ class _Newton:
     """The optimality conditions, linearised at one iterate."""
 
     def __init__(
-        self, dual: Dual, pieces: Pieces, features: Features, fixed: FloatArray, state: _State
+        self,
+        dual: Dual,
+        pieces: Pieces,
+        features: Features,
+        fixed: FloatArray,
+        state: _State,
+        ridge: float,
     ) -> None:
         self._dual, self._features, self._fixed, self._state = dual, features, fixed, state
         self.residuals = dual.y - features.times(state.weights) - state.intercept
         self._force = self.residuals - pieces.shift - dual.curvature * state.pieces
         self._ratio = state.multiplier / state.slack
-        self.response = 1 / (self._ratio.sum(axis=0) + dual.curvature)
-        self._equations = NormalEquations(features, self.response.sum(axis=0), dual.intercept)
+        # A ridge shortens the steps of the freest rows, where floats could not resolve them.
+        for _ in range(_RIDGE_TRIALS):
+            self.ridge = ridge
+            self.response = 1 / (self._ratio.sum(axis=0) + dual.curvature + ridge)
+            self._equations = NormalEquations(features, self.response.sum(axis=0), dual.intercept)
+            if self._equations.is_accurate():
+                break
+            ridge = 10 / self.response.max()
+
+    @property
+    def misfit(self) -> float:
+        """What the residuals' distance from those that the multipliers imply may add to the gap."""
+        state = self._state
+        error = self._force + state.multiplier[0] - state.multiplier[1]
+        return float(np.vdot(np.abs(error), state.slack.sum(axis=0)))
 
     def step(self, products: FloatArray | float) -> _State:
         """The step after which each slack times its multiplier would be `products`."""

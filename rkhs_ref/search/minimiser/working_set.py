@@ -24,14 +24,16 @@ _WHOLE_UP_TO, _FACTOR_UP_TO = 1000, 2200
 # Factoring m rows costs about as much as m divided by this many steps of the iteration.
 _ROWS_A_STEP = 30
 _MAX_STEPS, _MAX_ROUNDS = 1000, 100
-# Rounds in which the working set itself may be left unsolved.
+# Rounds that may leave the working set unsolved, or the gap barely smaller before the set grows.
 _PATIENCE = 3
 # With fewer rows on the wrong side than this share of the free ones, Newton's method starts there.
-_CLOSE = 0.1
+_CLOSE = 0.01
 # A working set in which this share of the rows came out free was too small to be a guide.
 _CROWDED = 0.85
 # A working set has at least this many rows to spare, and takes in up to so many times √n at once.
-_SPARE, _INTAKE = 64, 8
+_SPARE, _INTAKE = 64, 10
+# The iteration takes all the rows if it would take this share of them.
+_MOST = 0.7
 
 
 class WorkingSets:
@@ -52,13 +54,10 @@ class WorkingSets:
         model, fit = self._guess
         coef, free = fit.face.coef, int(np.count_nonzero(fit.face.free))
         # The model's residuals are a better guide than those of its coefficients under K.
-        margins = np.abs(dual.y - fit.values - dual.curvature * coef - self._pieces.shift).min(0)
-        if dual.curvature.any() or 2 * model.rest.sum() > self._gram.diagonal.sum():
-            # The ridge is the loss's own, or K is close to diagonal, so these rows really are free.
-            size, margins[fit.face.free] = free + max(free // 4, self._intake // 2), -np.inf
-        else:
-            size = min(free + self._intake // 2, max(free // 2, 2 * self._intake), self._max_rows)
-        if 2 * size > n:
+        margins = self._pieces.margins(Point(coef, fit.intercept, dual.y - fit.values))
+        size = free + max(free // 4, self._intake // 2)
+        size = size if model.is_faithful(dual) else min(size, self._max_rows)
+        if size > _MOST * n:
             self._hold()
         values = self._gram.times(coef)
         intercept = float(np.mean(fit.values - values)) if dual.intercept else 0.0
@@ -96,34 +95,40 @@ class WorkingSets:
             self._gram = self._gram.held()
 
     def _run(self, point: Point, rows: IndexArray, is_close: bool) -> Point:
-        dual, failures = self._dual, 0
+        dual, failures, gaps, least = self._dual, 0, [self._dual.gap(point)], 0
         for _ in with_progress(range(_MAX_ROUNDS), "searching", total=0):
-            if not dual.gap(point) > dual.allowance(point):
+            if not gaps[-1] > dual.allowance(point) or self.out_of_memory or failures == _PATIENCE:
                 break
             point, is_solved = self._improved(point, rows, is_close)
             failures += not is_solved
-            if self.out_of_memory or failures == _PATIENCE:
-                break
-            rows, is_close = self._next_rows(point, len(rows))
+            gaps.append(dual.gap(point))
+            if 4 * gaps[-1] > min(gaps[:-_PATIENCE], default=math.inf):
+                least = min(3 * len(rows) // 2, self._max_rows)
+            rows, is_close = self._next_rows(point, len(rows), least)
         return point
 
-    def _next_rows(self, point: Point, last_size: float) -> tuple[IndexArray, bool]:
+    def _next_rows(self, point: Point, last_size: float, least: int = 0) -> tuple[IndexArray, bool]:
         """The next working set, and whether the point has nearly the optimal free rows."""
         margins = self._pieces.margins(point)
         free = int(np.count_nonzero(np.isinf(margins)))
         wrong = int(np.count_nonzero(margins < 0)) - free
-        size = free + min(free // 5 + 3 * wrong, max(free // 2, self._intake)) + _SPARE
+        is_crowded = free >= _CROWDED * last_size
+        most = max(free if is_crowded else free // 2, self._intake)
+        size = free + min(free // 5 + 3 * wrong, most) + _SPARE
+        if 3 * wrong > most:
+            self._intake += self._intake // 4
         if free < _CROWDED * self._max_rows:
             size = min(size, self._max_rows)
-        is_close = wrong < _CLOSE * free and free < _CROWDED * last_size
-        return nearest_rows(margins, size), is_close
+        return nearest_rows(margins, max(size, least)), wrong <= _CLOSE * free
 
     def _improved(self, point: Point, rows: IndexArray, is_close: bool) -> tuple[Point, bool]:
         """The point with these rows solved for, and whether they met the tolerance."""
         dual, n, points = self._dual, len(point.coef), self._gram.points_among(rows)
         fits = points <= self._max_points
         iterating = not fits or (points > _FACTOR_UP_TO and self._may_iterate)
-        if is_whole := len(rows) == n or (iterating and 2 * len(rows) > n):
+        if is_whole := len(rows) == n or (
+            iterating and len(rows) > _MOST * n and (self._gram.points <= self._max_points) == fits
+        ):
             rows = np.arange(n)
             self._hold()
             part, gram = dual, self._gram
@@ -136,12 +141,12 @@ class WorkingSets:
             found = iterate(
                 part, gram, model, found, points // _ROWS_A_STEP if fits else _MAX_STEPS
             )
-        else:
+            self._may_iterate = part.is_solved(found)
+            self.out_of_memory = not (fits or self._may_iterate)
+        if fits and not (iterating and self._may_iterate):
             factored = Factored(part, gram)
             found = factored.from_close(found) if is_close else factored.from_rough(found)
-        is_solved = part.gap(found) <= part.allowance(found)
-        if iterating and not is_solved:
-            self._may_iterate, self.out_of_memory = False, not fits
+        is_solved = part.is_solved(found)
         if is_whole:
             return found, is_solved
         coef = point.coef.copy()
