@@ -52,7 +52,8 @@ class Certificate:
         lower, upper = self.objective
         exact, n = inputs.exact_array("coef", self.coef), len(self.problem.y)
         inputs.require_length("coef", exact, n)
-        coef, *corrections = *(float_terms(exact) or [exact]), *self.corrections
+        terms = float_terms(exact) or [exact]
+        coef, *corrections = [*terms, *self.corrections]
         vars(self).update(
             coef=inputs.vector("coef", coef, n),
             corrections=tuple(inputs.vector("corrections", each, n) for each in corrections),

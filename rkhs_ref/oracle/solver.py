@@ -100,10 +100,9 @@ def _attempts(
     problem: Problem, rtol: float, atol: float, workspace: Workspace, warm_start: Solution | None
 ) -> Iterator[Solution]:
     """Each candidate of each search, certified ever more finely while rounding is in the way."""
-    nearby = warm_start and (
-        warm_start.problem.lam,
-        Candidate(warm_start.coef, warm_start.intercept),
-    )
+    nearby = None
+    if warm_start:
+        nearby = warm_start.problem.lam, Candidate(warm_start.coef, warm_start.intercept)
     goal = rtol * SEARCH_SHARE, atol * SEARCH_SHARE
     for search in searches(problem, *goal, workspace.resources, nearby):
         candidate = search.first()

@@ -50,6 +50,38 @@ def test_the_whole_matrix_is_never_held():
     assert peak < 3000**2 * 8 / 4
 
 
+@pytest.mark.parametrize("loss", [rk.Absolute(), rk.EpsilonInsensitive(), rk.Huber(), rk.Squared()])
+@pytest.mark.parametrize("intercept", [False, True])
+def test_many_free_rows_need_no_factor(loss, intercept):
+    X = np.random.default_rng(0).normal(size=(500, 60))
+    problem = rk.Problem(rk.Gaussian(7.0), X, X[:, 0] * X[:, 1], 3e-4, loss, intercept)
+    assert_agree(rk.solve(problem, memory=SMALL_MEMORY), rk.solve(problem))
+
+
+@pytest.mark.parametrize("loss", [rk.Absolute(), rk.Huber(), rk.Squared()])
+def test_replicates_share_a_column(loss):
+    random = np.random.default_rng(0)
+    X = random.integers(25, size=20_000)
+    problem = rk.Problem(
+        rk.Gaussian(3.0), X, np.sin(X) + random.normal(size=len(X)), 1e-6, loss, True
+    )
+    # Bytes for a factor of 100 rows.
+    assert rk.solve(problem, memory=2e5).basis == "float"
+
+
+def test_few_free_rows_leave_the_matrix_unheld_whatever_the_budget():
+    problem = sample(4000, intercept=True)
+    tracemalloc.start()
+    rk.solve(problem)
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert peak < 4000**2 * 8 / 4
+
+
+def test_a_kernel_that_is_zero_on_many_rows():
+    assert rk.solve(sample(1200, 0 * rk.Gaussian(), intercept=True)).converged
+
+
 def test_a_free_set_too_large_to_factor_is_named_as_the_reason():
     problem = sample(600, rk.Gaussian(1.0), lam=1e-9, loss=rk.Squared())
     with pytest.raises(rk.NotConvergedError, match="raise memory or lam") as caught:

@@ -59,7 +59,8 @@ class Dual:
 
     def free(self, coef: FloatArray) -> Mask:
         """The rows that are at no end of their box, nor inside the tube."""
-        return (self.lower < coef) & (coef < self.upper) & ((coef != 0) | (self.epsilon == 0))
+        inside = (self.lower < coef) & (coef < self.upper)
+        return inside & (coef != 0) if self.epsilon else inside
 
     def imbalance(self, coef: FloatArray) -> float:
         return float(coef.sum()) - self.total if self.intercept else 0.0
@@ -106,8 +107,8 @@ class Dual:
         return replace(part, constant=self.value(point) - part.value(here))
 
     def rows(self, rows: IndexArray) -> "Dual":
-        box = {"lower": self.lower[rows], "upper": self.upper[rows]}
-        return replace(self, y=self.y[rows], curvature=self.curvature[rows], **box)
+        y, lower, upper = self.y[rows], self.lower[rows], self.upper[rows]
+        return replace(self, y=y, lower=lower, upper=upper, curvature=self.curvature[rows])
 
     def _form(self) -> DualForm[Floats]:
         box = (Floats(self.lower), Floats(self.upper))

@@ -15,8 +15,8 @@ from rkhs_ref.core.arithmetic.rounding import UNIT
 from rkhs_ref.core.kernels.base import Kernel
 from rkhs_ref.core.kernels.monomials import Monomials
 from rkhs_ref.core.kernels.pairs import Pairs
-from rkhs_ref.search.minimiser.dual import Dual
 from rkhs_ref.search.minimiser.features import Features
+from rkhs_ref.search.minimiser.reduction import Reduction
 
 # Bits beyond those that K·a loses to cancellation: two floats' worth.
 _SPARE_BITS = 106
@@ -32,11 +32,12 @@ class FeatureMap(ABC):
 
     features: Features
 
-    def __init__(self, dual: Dual, diagonal: FloatArray) -> None:
+    def __init__(self, reduction: Reduction) -> None:
+        dual = reduction.dual
         reach = np.maximum(dual.upper, -dual.lower)
         if dual.curvature.any():
             reach = np.minimum(reach, np.abs(dual.y).max() / dual.curvature)
-        self._largest = float(diagonal.max())
+        self._largest = float(reduction.diagonal.max())
         # An error of this size in each entry of K moves K·a by less than the targets' rounding.
         self._negligible = UNIT**1.5 * dual.spread / (float(reach.sum()) or 1.0)
         lost = math.frexp(self._largest)[1] - math.frexp(self._negligible)[1]
@@ -62,19 +63,16 @@ class FeatureMap(ABC):
 class MonomialMap(FeatureMap):
     """For a polynomial kernel: its monomials, each times the root of its weight."""
 
-    def __init__(
-        self, dual: Dual, diagonal: FloatArray, monomials: Monomials, X: FloatArray, scale: float
-    ) -> None:
-        super().__init__(dual, diagonal)
-        self._monomials, self._X = monomials, X
-        self._roots = np.sqrt(nearest_floats(monomials.weights) * scale)
-        values = monomials.at(Floats, X).values
+    def __init__(self, monomials: Monomials, reduction: Reduction) -> None:
+        super().__init__(reduction)
+        self._monomials, self._X = monomials, reduction.X
+        self._roots = np.sqrt(nearest_floats(monomials.weights) * reduction.kernel_scale)
+        values = monomials.at(Floats, self._X).values
         self.features = Features((values if (self._roots == 1).all() else values * self._roots,))
 
     def moments(self, coef: FloatArray) -> Balls:
-        used = np.flatnonzero(coef) if 2 * np.count_nonzero(coef) < len(coef) else slice(None)
-        if not coef.any():
-            return Balls.of(np.zeros(len(self._roots)))
+        # Corrections touch few rows.
+        used = np.flatnonzero(coef) if 0 < 2 * np.count_nonzero(coef) < len(coef) else slice(None)
         return self._monomials.moments(Balls, self._X[used], coef[used]) * Balls.of(self._roots)
 
 
@@ -85,12 +83,12 @@ class CholeskyMap(FeatureMap):
     an intercept the origin is moved to the first row, so that no feature stands in for it.
     """
 
-    def __init__(self, dual: Dual, diagonal: FloatArray, kernel: Kernel, X: FloatArray) -> None:
-        super().__init__(dual, diagonal)
-        kept, self._index = distinct_rows(X)
+    def __init__(self, reduction: Reduction) -> None:
+        super().__init__(reduction)
+        kept, self._index = distinct_rows(X := reduction.X)
         self._panels: list[arb_mat] = []
         with precision(self.bits):
-            columns = self._factor(kernel, X[kept], dual.intercept)
+            columns = self._factor(reduction.kernel, X[kept], reduction.dual.intercept)
         self._rank = len(columns)
         self.features = Features((np.array(columns).T[self._index],))
 

@@ -31,7 +31,8 @@ class Features:
     @cached_property
     def lengths(self) -> FloatArray:
         """Each column's."""
-        return np.sqrt(np.concatenate([np.einsum("ij,ij->j", each, each) for each in self.panels]))
+        squares = [np.einsum("ij,ij->j", panel, panel) for panel in self.panels]
+        return np.sqrt(np.concatenate(squares, dtype=np.float64))
 
     def times(self, weights: FloatArray) -> FloatArray:
         """Φ·weights, for a vector or a matrix."""

@@ -8,7 +8,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from rkhs_ref.core.arithmetic.arrays import FloatArray
+from rkhs_ref.core.arithmetic.arrays import FloatArray, IndexArray
 from rkhs_ref.core.arithmetic.flint_arrays import Balls
 from rkhs_ref.core.arithmetic.precision import precision
 from rkhs_ref.core.arithmetic.rounding import UNIT
@@ -20,8 +20,9 @@ from rkhs_ref.search.minimiser.guess import smoothed_fit
 from rkhs_ref.search.minimiser.interior import FeatureFit, solve_interior
 from rkhs_ref.search.minimiser.nystrom import Nystrom
 
-# With more rows than this, and than this many a feature, most are held at their bounds.
-_ALL_ROWS_UP_TO, _ROWS_A_FEATURE = 3000, 12
+# With more rows than this, all are held at their bounds but the free ones and some to spare.
+_ALL_ROWS_UP_TO, _SPARE, _SPARE_A_FEATURE = 3000, 300, 6
+# A greater share of Σ|a| than this is no rounding error of Σa.
 _BALANCE = 1e-9
 _MAX_CORRECTIONS = 40
 # The first corrections also undo the rounding of the residuals.
@@ -42,37 +43,41 @@ def feature_points(dual: Dual, mapping: FeatureMap) -> Iterator[tuple[list[Float
 
 
 def _fit(dual: Dual, features: Features) -> FeatureFit:
-    """The interior point, on the rows near a smoothed fit while the others stay clear of it."""
+    """The interior point, on the rows near a smoothed fit if the others stay clear of it."""
     n, rank, pieces = len(dual.y), features.rank, Pieces(dual)
-    if n > max(_ALL_ROWS_UP_TO, _ROWS_A_FEATURE * rank):
+    if n > max(_ALL_ROWS_UP_TO, 2 * _SPARE_A_FEATURE * rank):
         _, guess = smoothed_fit(dual, Nystrom(features, np.zeros(n)))
         coef = guess.face.coef
         margins = pieces.margins(Point(coef, guess.intercept, dual.y - guess.values))
-        size = np.count_nonzero(margins <= 0) + max(
-            _ALL_ROWS_UP_TO // 8, _ROWS_A_FEATURE * rank // 2
-        )
+        size = int(np.count_nonzero(margins <= 0)) + max(_SPARE, _SPARE_A_FEATURE * rank)
         while 2 * size < n:
-            rows, held = nearest_rows(margins, size), coef.copy()
-            held[rows] = 0.0
-            part = replace(dual.rows(rows), total=-float(held.sum()))
-            fit = solve_interior(part, features.part(rows), features.moments(held))
-            residuals = dual.y - features.times(fit.weights) - fit.intercept
-            whole = FeatureFit(
-                held, fit.weights, fit.intercept, residuals, np.zeros(n), held.copy()
-            )
-            whole.coef[rows], whole.snapped[rows] = fit.coef, fit.snapped
-            whole.residuals[rows], whole.response[rows] = fit.residuals, fit.response
-            crossed = pieces.margins(Point(coef, fit.intercept, residuals)) < 0
+            rows = nearest_rows(margins, size)
+            fit = _fit_rows(dual, features, coef, rows)
+            crossed = pieces.margins(Point(coef, fit.intercept, fit.residuals)) < 0
             crossed[rows] = False
             # The rows held may also leave no way to restore the balance.
-            is_balanced = abs(dual.imbalance(whole.coef)) <= _BALANCE * np.abs(whole.coef).sum()
+            is_balanced = abs(dual.imbalance(fit.coef)) <= _BALANCE * np.abs(fit.coef).sum()
             if is_balanced and not crossed.any():
-                return whole
-            # So many come from a fit that the rows held have forced wild, and are no guide.
+                return fit
+            # More than that come from a fit that the rows held have forced wild, and are no guide.
             if np.count_nonzero(crossed) < size:
                 margins[crossed] = -np.inf
             size *= 2
     return solve_interior(dual, features, np.zeros(rank))
+
+
+def _fit_rows(dual: Dual, features: Features, coef: FloatArray, rows: IndexArray) -> FeatureFit:
+    """The fit to all the rows, with those outside `rows` held at `coef`."""
+    held = coef.copy()
+    held[rows] = 0.0
+    part = replace(dual.rows(rows), total=-float(held.sum()))
+    fit = solve_interior(part, features.part(rows), features.moments(held))
+    residuals = dual.y - features.times(fit.weights) - fit.intercept
+    response = np.zeros(len(coef))
+    whole = FeatureFit(held, fit.weights, fit.intercept, residuals, response, held.copy())
+    whole.coef[rows], whole.snapped[rows] = fit.coef, fit.snapped
+    whole.residuals[rows], whole.response[rows] = fit.residuals, fit.response
+    return whole
 
 
 def _in_floats(dual: Dual, features: Features, fit: FeatureFit) -> Point | None:

@@ -44,7 +44,13 @@ class _State(NamedTuple):
     intercept: float
 
     def moved(self, step: "_State", length: float) -> "_State":
-        return _State(*(at + length * by for at, by in zip(self, step, strict=True)))  # type: ignore[arg-type]
+        return _State(
+            self.pieces + length * step.pieces,
+            self.slack + length * step.slack,
+            self.multiplier + length * step.multiplier,
+            self.weights + length * step.weights,
+            self.intercept + length * step.intercept,
+        )
 
     @property
     def gap(self) -> float:
@@ -58,45 +64,56 @@ class _State(NamedTuple):
 
 def solve_interior(dual: Dual, features: Features, fixed_moments: FloatArray) -> FeatureFit:
     """`fixed_moments` is what rows outside this dual add to Φᵀa."""
-    pieces, bounded = Pieces(dual), dual.upper.min() < HUGE or dual.lower.max() > -HUGE
-    half = np.maximum(pieces.upper / 2 - pieces.lower / 2, TINY**0.5)
-    force = np.abs(dual.y).mean() + dual.epsilon + dual.spread if bounded else 1 / HUGE**2
-    slack = np.array([half, half])
-    start = (
-        pieces.lower + half,
-        slack,
-        force * np.maximum(half.mean() / slack, 1.0),
-        np.zeros(features.rank),
-        0.0,
-    )
-    state, best, waited = _State(*start), np.inf, 0
-    first_gap, ridge = state.gap, 0.0
+    pieces, is_bounded = Pieces(dual), dual.upper.min() < HUGE or dual.lower.max() > -HUGE
+    state = _start(dual, pieces, features.rank, is_bounded)
+    # With no tolerance at all, this is where it ends.
+    least_goal = UNIT**3 * state.gap
+    best, waited, ridge = np.inf, 0, 0.0
     for steps in range(_MAX_STEPS):
         newton = _Newton(dual, pieces, features, fixed_moments, state, ridge)
         ridge = newton.ridge
-        value = state.weights @ state.weights / 2 + dual.losses(newton.residuals)
-        gap = state.gap + (ridge and newton.misfit)
+        gap = state.gap + newton.misfit if ridge else state.gap
         best, waited = (gap, 0) if gap < best / 2 else (best, waited + 1)
-        goal = max(dual.rtol * value + dual.atol, UNIT**3 * first_gap)
+        value = float(state.weights @ state.weights) / 2 + dual.losses(newton.residuals)
+        goal = max(dual.rtol * value + dual.atol, least_goal)
         if steps > 1 and (gap <= goal / 2 or waited > _PATIENCE):
             break
         step = newton.step(0.0)
-        if bounded:
+        if is_bounded:
             predicted = state.moved(step, min(1.0, state.longest(step))).gap
-            centring = max((predicted / state.gap) ** 3 * state.gap, goal / 8) / slack.size
-            step = newton.step(centring - step.slack * step.multiplier)
-        length = min(1.0, _TO_THE_BOUNDARY * state.longest(step)) if bounded else 1.0
-        moved = state.moved(step if bounded else step._replace(multiplier=0 * slack), length)
-        if not np.isfinite(moved.gap + moved.weights.sum()):
+            # Aiming far below the goal would only cost accuracy.
+            aim = max(min(predicted / state.gap, 1.0) ** 3 * state.gap, goal / 8)
+            step = newton.step(aim / state.slack.size - step.slack * step.multiplier)
+            moved = state.moved(step, min(1.0, _TO_THE_BOUNDARY * state.longest(step)))
+        else:
+            moved = state.moved(step, 1.0)._replace(multiplier=state.multiplier)
+        if not (0 < moved.gap < np.inf and np.isfinite(moved.weights).all()):
             break
         state = moved
+    return _fit(dual, pieces, state, newton.response)
 
-    at_bound = state.slack / half < state.multiplier / dual.spread
-    snapped = np.where(at_bound[0], pieces.lower, np.where(at_bound[1], pieces.upper, state.pieces))
-    wanted = dual.curvature * state.pieces + pieces.shift - (_SIDES * state.multiplier).sum(axis=0)
-    coef, residuals = dual.clip(state.pieces.sum(axis=0)), wanted.mean(axis=0)
-    fitted = state.weights, state.intercept
-    return FeatureFit(coef, *fitted, residuals, newton.response.sum(axis=0), snapped.sum(axis=0))
+
+def _start(dual: Dual, pieces: Pieces, rank: int, is_bounded: bool) -> _State:
+    """The middle of the box, with about equal products of slack and multiplier."""
+    half = np.maximum(pieces.upper / 2 - pieces.lower / 2, TINY**0.5)
+    force = np.abs(dual.y).mean() + dual.epsilon + dual.spread if is_bounded else 1 / HUGE**2
+    multiplier = force * np.maximum(half.mean() / half, 1.0)
+    both_sides = np.array([half, half]), np.array([multiplier, multiplier])
+    return _State(pieces.lower + half, *both_sides, np.zeros(rank), 0.0)
+
+
+def _fit(dual: Dual, pieces: Pieces, state: _State, response: FloatArray) -> FeatureFit:
+    at_lower, at_upper = 2 * state.slack / state.slack.sum(axis=0) < state.multiplier / dual.spread
+    snapped = np.where(at_lower, pieces.lower, np.where(at_upper, pieces.upper, state.pieces))
+    implied = dual.curvature * state.pieces + pieces.shift - (_SIDES * state.multiplier).sum(axis=0)
+    return FeatureFit(
+        dual.clip(state.pieces.sum(axis=0)),
+        state.weights,
+        state.intercept,
+        implied.mean(axis=0),
+        response.sum(axis=0),
+        snapped.sum(axis=0),
+    )
 
 
 class _Newton:

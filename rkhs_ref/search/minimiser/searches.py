@@ -1,9 +1,11 @@
 """The searches for a problem's minimiser, from the quickest to the most precise."""
 
+import math
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 
@@ -22,8 +24,10 @@ from rkhs_ref.search.work import pass_work, value_work
 
 # Features pay once there are this many rows, and this many for each.
 _MIN_ROWS, _ROWS_A_FEATURE = 64, 3
-# A ball and its place in a matrix take about this many bytes.
-_BYTES_A_BALL = 128
+# Past this many times √n features, their factors cost more than passes over the kernel.
+_RANK_A_ROOT = 11
+# For each entry: a ball in a matrix, and a float with a copy.
+_BYTES_A_BALL, _BYTES_A_FEATURE = 128, 16
 # Arb multiplies and adds about this many times for the work of one kernel value.
 _PRODUCTS_A_VALUE = 60
 _MAX_REFINEMENTS = 12
@@ -43,7 +47,10 @@ class Resources:
 class Search(ABC):
     """Proposes candidates, each meant to be better than the last; None when it has no more."""
 
-    stop = Stop.ROUNDING
+    @property
+    def stop(self) -> Stop:
+        """What is in the way, should the candidates so far fall short."""
+        return Stop.ROUNDING
 
     @abstractmethod
     def first(self) -> Candidate | None: ...
@@ -62,26 +69,20 @@ def searches(
 ) -> Iterator[Search]:
     """`nearby` is another λ and its solution."""
     n, dimension = problem.X.shape
-    finite = monomials(
-        problem.kernel,
-        dimension,
-        min(n / _ROWS_A_FEATURE, resources.memory / 16 / n + dimension + 1),
-    )
-    if finite and n >= _MIN_ROWS:
-        rows = Reduction(problem, rtol, atol)
-        yield InFeatures(
-            rows, lambda: MonomialMap(rows.dual, rows.diagonal, finite, rows.X, rows.kernel_scale)
-        )
+    # Linear features take no more memory than X does.
+    fitting = max(resources.memory / (_BYTES_A_FEATURE * n), dimension + 1)
+    finite = monomials(problem.kernel, dimension, min(fitting, n / _ROWS_A_FEATURE))
+    if finite and n >= _MIN_ROWS and finite.rank <= _RANK_A_ROOT * math.sqrt(n):
+        yield InFeatures(Reduction(problem, rtol, atol), partial(MonomialMap, finite))
     else:
         yield InKernel(Reduction(problem, rtol, atol, resources.index()), resources, nearby)
 
     points = int(resources.index().max()) + 1
     rank = min(points, finite.rank) if finite else points
     work = points * rank * (value_work(problem.kernel, dimension) + rank / 2 / _PRODUCTS_A_VALUE)
-    memory = rank * (points * _BYTES_A_BALL + 16 * n)
+    memory = rank * (_BYTES_A_BALL * points + _BYTES_A_FEATURE * n)
     if max(work, pass_work(problem)) <= BALL.max_work and memory <= resources.memory:
-        each = Reduction(problem, rtol, atol)
-        yield InFeatures(each, lambda: CholeskyMap(each.dual, each.diagonal, each.kernel, each.X))
+        yield InFeatures(Reduction(problem, rtol, atol), CholeskyMap)
 
 
 class InKernel(Search):
@@ -95,6 +96,10 @@ class InKernel(Search):
         self._sets = WorkingSets(reduction.dual, resources.gram(reduction), resources.max_points)
         self._gaps: list[float] = []
 
+    @property
+    def stop(self) -> Stop:
+        return Stop.MEMORY if self._sets.out_of_memory else Stop.ROUNDING
+
     @np.errstate(all="ignore")
     def first(self) -> Candidate:
         problem = self._reduction.problem
@@ -104,8 +109,6 @@ class InKernel(Search):
             lam, candidate = self._nearby
             start = self._reduction.reduce(candidate, problem.y)
             point = self._sets.from_nearby(start.coef, start.intercept, lam / problem.lam)
-        if self._sets.out_of_memory:
-            self.stop = Stop.MEMORY
         return self._reduction.expand(point.coef, point.intercept)
 
     @np.errstate(all="ignore")
@@ -126,10 +129,10 @@ class InKernel(Search):
 class InFeatures(Search):
     """In features of the kernel, with coefficients that may be sums of floats."""
 
-    def __init__(self, reduction: Reduction, mapping: Callable[[], FeatureMap]) -> None:
+    def __init__(self, reduction: Reduction, mapping: Callable[[Reduction], FeatureMap]) -> None:
         def candidates() -> Iterator[Candidate]:
             with suppress(np.linalg.LinAlgError):
-                for terms, intercept in feature_points(reduction.dual, mapping()):
+                for terms, intercept in feature_points(reduction.dual, mapping(reduction)):
                     yield from reduction.expand_sum(terms, intercept)
 
         self._candidates = candidates()
