@@ -53,7 +53,7 @@ class Certificate:
         exact, n = inputs.exact_array("coef", self.coef), len(self.problem.y)
         inputs.require_length("coef", exact, n)
         terms = float_terms(exact) or [exact]
-        coef, *corrections = [*terms, *self.corrections]
+        coef, corrections = terms[0], terms[1:] + list(self.corrections)
         vars(self).update(
             coef=inputs.vector("coef", coef, n),
             corrections=tuple(inputs.vector("corrections", each, n) for each in corrections),

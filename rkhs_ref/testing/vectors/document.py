@@ -93,7 +93,9 @@ def _solved(problem: Problem) -> Fields:
         found = error.solution
     certified = certify_gap(problem, found.coef, found.intercept, BALL)
     assert certified is not None, "Arb does not overflow"
-    solution = Solution(problem, found.function, found.intercept, 0.0, 0.0, certified)
+    # A vector holds floats, so its bounds are about those.
+    rounded = Function(problem.kernel, problem.X, found.coef)
+    solution = Solution(problem, rounded, found.intercept, 0.0, 0.0, certified)
     Z = np.vstack([problem.X, problem.X[-1] + 0.375])
     return {
         "problem": encode(problem),
