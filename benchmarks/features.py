@@ -57,6 +57,7 @@ def features(wine_folder: Path) -> Iterator[tuple[str, Callable[[], Any]]]:
     yield "`check_kernel`", partial(rk.check_kernel, lambda X, Y: np.exp(-cdist(X, Y)))
     yield "`check_solver` on `solve`", partial(rk.check_solver, lambda each: rk.solve(each).coef)
     yield "`tune`", partial(tune, "lam^(s/2) + 1/sqrt(n*lam)", "lam", "0 < s <= 1")
+    yield "`tune` with an exponential", partial(tune, "exp(-n*h) + h*log(2/h)", "h", "h <= 1")
 
     with tempfile.TemporaryDirectory() as folder:
         Path(folder, "program.py").write_text(_PROGRAM)
