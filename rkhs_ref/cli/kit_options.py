@@ -30,9 +30,8 @@ def add_implementation(parser: argparse.ArgumentParser, usage: str) -> None:
     parser.add_argument(
         "--timeout",
         type=float,
-        default=DEFAULT_TIMEOUT,
         metavar="SECONDS",
-        help="for each answer of the program (default: %(default)g)",
+        help=f"for each answer of the program (default: {DEFAULT_TIMEOUT:g})",
     )
     parser.add_argument("--seed", type=int, default=0, help="default: 0")
 
@@ -87,7 +86,8 @@ def running(arguments: argparse.Namespace) -> Iterator[Implementation]:
         # The program has a session of its own, so these signals reach it only through us.
         for number in (signal.SIGTERM, signal.SIGHUP):
             stack.callback(signal.signal, number, signal.signal(number, signal.default_int_handler))
-        program = stack.enter_context(Program(arguments.program, arguments.timeout))
+        timeout = DEFAULT_TIMEOUT if arguments.timeout is None else arguments.timeout
+        program = stack.enter_context(Program(arguments.program, timeout))
         setup = [
             "from rkhs_ref.testing import Program",
             f"program = Program({program.arguments!r})",

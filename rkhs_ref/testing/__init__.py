@@ -8,14 +8,18 @@ from rkhs_ref.testing.posteriors.check import check_posterior
 from rkhs_ref.testing.posteriors.problem import PosteriorProblem
 from rkhs_ref.testing.program import Program
 from rkhs_ref.testing.pytest_items import parametrize_with_checks
+from rkhs_ref.testing.solvers.answers import MultiTargetProblem
 from rkhs_ref.testing.solvers.check import check_solver
+from rkhs_ref.testing.solvers.report import SolverReport
 from rkhs_ref.testing.spaces.check import check_inner_product
 
 __all__ = [
     "Failure",
+    "MultiTargetProblem",
     "PosteriorProblem",
     "Program",
     "Report",
+    "SolverReport",
     "check_family",
     "check_inner_product",
     "check_kernel",

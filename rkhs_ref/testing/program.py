@@ -10,13 +10,12 @@ from rkhs_ref.core import inputs
 from rkhs_ref.core.arithmetic.arrays import FloatArray
 from rkhs_ref.core.errors import InputError
 from rkhs_ref.core.kernels.base import Kernel
-from rkhs_ref.core.problem import Problem
-from rkhs_ref.testing.engine.calling import ProgramError
+from rkhs_ref.testing.engine.calling import NoAnswerError, ProgramError
 from rkhs_ref.testing.engine.process import LineProcess, arguments_of
 from rkhs_ref.testing.engine.protocol import numbers, read_answer, request_line
 from rkhs_ref.testing.posteriors.case import KEYS
 from rkhs_ref.testing.posteriors.problem import PosteriorProblem
-from rkhs_ref.testing.solvers.answers import query_points
+from rkhs_ref.testing.solvers.answers import AnyProblem, query_points
 
 T = TypeVar("T")
 
@@ -34,7 +33,8 @@ class Program:
         self.arguments, self._requests = arguments_of(command), 0
         # A kernel with several outputs may print that many times more along each side.
         self.outputs = 1
-        self._process = LineProcess(self.arguments, inputs.positive("timeout", timeout))
+        self._start = partial(LineProcess, self.arguments, inputs.positive("timeout", timeout))
+        self._process = self._start()
 
     def kernel(self, X: FloatArray, Y: FloatArray, /, **values: object) -> FloatArray:
         return self._array("kernel", {"X": X, "Y": Y}, values, len(X) * len(Y))
@@ -71,10 +71,12 @@ class Program:
     def batch_diag(self, X: FloatArray, /, **arrays: FloatArray) -> FloatArray:
         return self._array("batch_diag", {"X": X}, arrays, max(map(len, arrays.values())) * len(X))
 
-    def fit(self, problem: Problem) -> Any:
+    def fit(self, problem: AnyProblem) -> Any:
         Z = query_points(problem)
 
         def read(answer: dict[str, Any]) -> Any:
+            if (reason := answer.get("declined")) not in (None, False):
+                raise NotImplementedError(reason if isinstance(reason, str) else "")
             if "predictions" in answer:
                 predictions = numbers(answer, "predictions")
                 # The kit asks for predictions at Z and nowhere else.
@@ -88,7 +90,8 @@ class Program:
 
         names = ("lam", "intercept", "loss", "kernel", "X", "y", "weights")
         fields = {name: getattr(problem, name) for name in names}
-        return self.ask("fit", fields | {"K": problem.kernel(problem.X), "Z": Z}, 2 * len(Z), read)
+        size = 2 * len(Z) * problem.y[0].size
+        return self.ask("fit", fields | {"K": problem.kernel(problem.X), "Z": Z}, size, read)
 
     def posterior(self, problem: PosteriorProblem) -> dict[str, Any]:
         """The first request shows which quantities the program has; each later one wants one."""
@@ -138,6 +141,11 @@ class Program:
             data = self._process.exchange(request, size * _BYTES_A_NUMBER + _SPARE_BYTES)
             return read(read_answer(data, self._requests))
         except ProgramError as error:
+            if isinstance(error, NoAnswerError) and operation == "fit" and self._requests > 1:
+                # It has answered before, so its solver has stalled, which a check reports.
+                self.close()
+                self._process = self._start()
+                raise
             shapes = [
                 f"{name} of shape {np.shape(fields[name])}" for name in "XYW" if name in fields
             ]

@@ -14,10 +14,11 @@ def ridge(problem, jitter=0.0, gram=lambda K: K):
     K, w = gram(problem.kernel(problem.X)), problem.weights
     n = len(w)
     A = w[:, None] * (K + jitter * np.eye(n)) + problem.lam * w.sum() * np.eye(n)
+    right = (w * problem.y.T).T
     if not problem.intercept:
-        return np.linalg.solve(A, w * problem.y)
+        return np.linalg.solve(A, right)
     bordered = np.block([[A, w[:, None]], [np.ones(n), 0]])
-    *coef, intercept = np.linalg.solve(bordered, [*(w * problem.y), 0])
+    *coef, intercept = np.linalg.solve(bordered, [*right, 0 * right[0]])
     return np.array(coef), intercept
 
 
@@ -159,11 +160,13 @@ def stale_predictions(problem):
     return lambda Z: fitted[((Z[:, None] - problem.X) ** 2).sum(axis=2).argmin(axis=1)]
 
 
-def conjugate_gradients(problem, tolerance):
+def conjugate_gradients(problem, tolerance, steps=1000):
     A = problem.kernel(problem.X) + len(problem.y) * problem.lam * np.eye(len(problem.y))
     x, r = np.zeros(len(A)), problem.y
     p = r
-    while np.linalg.norm(r) > tolerance:
+    for _ in range(steps):
+        if np.linalg.norm(r) <= tolerance:
+            break
         step = r @ r / (p @ A @ p)
         x, new = x + step * p, r - step * A @ p
         p, r = new + new @ new / (r @ r) * p, new
@@ -245,7 +248,7 @@ FAULTY = {
     "negated": ("optimality", "negated", lambda p: -ridge(p), SQUARED),
     "nearest-neighbour": ("optimality", "", stale_predictions, SQUARED),
     "one-percent-off": ("optimality", "", predicting(lambda p: 1.01 * ridge(p)), SQUARED),
-    "slightly-off": ("optimality", "early stop", lambda p: ridge(p) * 1.001, SQUARED),
+    "slightly-off": ("optimality", "1.001 times", lambda p: ridge(p) * 1.001, SQUARED),
     "ignores-weights": (
         "weights",
         "ignores the weights",
@@ -276,7 +279,7 @@ FAULTY = {
         posing(ridge, weights=first_of_each_point),
         SQUARED,
     ),
-    "jitter": ("small-lam", "", lambda p: ridge(p, jitter=1e-6), SQUARED),
+    "jitter": ("small-lam", "adds 1e-06 to", lambda p: ridge(p, jitter=1e-6), SQUARED),
     "least-lam": ("small-lam", "", posing(ridge, lam=lambda p: max(p.lam, 1e-4)), SQUARED),
     "greatest-lam": ("large-lam", "", posing(ridge, lam=lambda p: min(p.lam, 1)), SQUARED),
     "float32-gram": (

@@ -9,9 +9,11 @@ from kit.replay import assert_reproduces, run_snippet
 
 import rkhs_ref as rk
 from rkhs_ref.testing import check_solver
-from rkhs_ref.testing.solvers import oracle
-from rkhs_ref.testing.solvers.check import solver_checks
-from rkhs_ref.testing.solvers.problems import FAMILIES, Scope
+from rkhs_ref.testing.solvers import certified
+from rkhs_ref.testing.solvers.examine import CHECKS
+from rkhs_ref.testing.solvers.problems import FAMILIES
+from rkhs_ref.testing.solvers.scope import Scope
+from rkhs_ref.testing.solvers.tolerance import PRECISIONS, Tolerance
 
 SMALL = {"loss": rk.Squared(), "sizes": (2, 3), "kernels": [rk.Gaussian()]}
 
@@ -67,8 +69,10 @@ def test_a_diagnosed_fault_is_reported_once_and_small():
 @pytest.mark.parametrize("check", FAMILIES)
 def test_each_family_poses_problems_that_no_other_does(check):
     options = SMALL | {"weights": True, "lams": (1e-4, 0.1, 10), "sizes": (2, 5, 40), "dims": (2,)}
-    scope = Scope(intercept=False, seed=0, **options)
-    own = next(scope.problems(check))
+    options["multi_target"] = True
+    tolerance = Tolerance(1e-6, None, PRECISIONS["float64"])
+    scope = Scope(intercept=False, seed=0, tolerance=tolerance, **options)
+    own, *_ = next(FAMILIES[check].problems(scope, check))
 
     def fit(problem):
         return zoo.ridge(problem) * (2 if np.array_equal(problem.X, own.X) else 1)
@@ -79,7 +83,7 @@ def test_each_family_poses_problems_that_no_other_does(check):
 @pytest.mark.parametrize("name", ["inverts-the-gram", "support-only", "standardises"])
 def test_each_rule_of_a_call_has_a_fault_that_it_alone_catches(name):
     assert list(faulty_report(name).failed) == [zoo.FAULTY[name][0]]
-    assert zoo.FAULTY[name][0] in solver_checks()
+    assert zoo.FAULTY[name][0] in CHECKS
 
 
 def test_predictions_at_new_points_are_judged():
@@ -112,7 +116,7 @@ def test_undecided_is_no_alarm(monkeypatch):
     def undecided(*arguments):
         return replace(rk.check_solution(*arguments), decision=None)
 
-    monkeypatch.setattr(oracle, "check_solution", undecided)
+    monkeypatch.setattr(certified, "check_solution", undecided)
     check_solver(lambda problem: 2 * zoo.ridge(problem), **SMALL).assert_ok()
 
 

@@ -14,7 +14,16 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add_implementation(parser, "fit(problem)")
     parser.add_argument("--intercept", action="store_true", help="the solver fits an intercept")
     parser.add_argument("--weights", action="store_true", help="the solver takes sample weights")
-    parser.add_argument("--rtol", type=float, default=1e-6, help="default: %(default)s")
+    parser.add_argument("--multi-target", action="store_true", help="the solver takes a matrix y")
+    parser.add_argument("--degree", type=int, help="of the solver's free polynomial tail")
+    parser.add_argument(
+        "--no-reference",
+        dest="reference",
+        action="store_false",
+        help="the solver chooses its own kernel or λ: run only the checks that need no optimum",
+    )
+    parser.add_argument("--dtype", choices=("float64", "float32"), default="float64")
+    parser.add_argument("--rtol", type=float, help="default: 1e-6, or 1e-3 in float32")
     parser.add_argument("--atol", type=float, help="default: min(rtol·max(1, J(0)), J(0))/100")
     for name, meaning in [("sizes", "numbers of rows"), ("lams", "λ"), ("dims", "dimensions")]:
         parser.add_argument(f"--{name}", type=number_list, help=f"only these {meaning}, as in 1,2")
@@ -36,6 +45,12 @@ def run(arguments: argparse.Namespace) -> Outcome:
             arguments.weights,
             arguments.rtol,
             atol=arguments.atol,
+            multi_target=arguments.multi_target,
+            degree=arguments.degree,
+            reference=arguments.reference,
+            dtype=arguments.dtype,
+            # A program keeps its own time.
+            timeout=None if implementation.program else arguments.timeout,
             seed=arguments.seed,
             **{name: values for name, values in limits.items() if values},
         )

@@ -18,6 +18,17 @@ class ProgramError(InputError):
     """An outside program hung, died or broke the protocol, so no check can go on."""
 
 
+class NoAnswerError(ProgramError):
+    """An outside program gave no answer in time."""
+
+    def __init__(self, seconds: float) -> None:
+        super().__init__(
+            f"it gave no answer within {seconds:g} s. It must end each answer with a newline and "
+            "flush its output; if it is just slow, raise the timeout"
+        )
+        self.seconds = seconds
+
+
 class UnjudgedError(Exception):
     """This case says nothing of the subject, as when its true values are past the floats."""
 

@@ -13,7 +13,7 @@ from contextlib import suppress
 
 from rkhs_ref.core import inputs
 from rkhs_ref.core.errors import InputError
-from rkhs_ref.testing.engine.calling import ProgramError
+from rkhs_ref.testing.engine.calling import NoAnswerError, ProgramError
 
 _CHUNK = 1 << 16
 _KEPT_STDERR = 600
@@ -45,7 +45,7 @@ def require_posix() -> None:
 class LineProcess:
     def __init__(self, arguments: list[str], timeout: float) -> None:
         require_posix()
-        self._timeout, self._stderr = timeout, b""
+        self._timeout, self._stderr, self._owner = timeout, b"", os.getpid()
         try:
             # Its own session makes it a process group, which is ended as a whole.
             self._child = subprocess.Popen(
@@ -66,6 +66,8 @@ class LineProcess:
 
     def exchange(self, line: bytes, limit: int) -> bytes:
         """The answer, of at most `limit` bytes. Both pipes move at once, so neither side blocks."""
+        if os.getpid() != self._owner:
+            raise RuntimeError("a forked process cannot share its parent's program")
         if not self.close.alive:
             raise ProgramError("it has been closed")
         unsent, received = memoryview(line + b"\n"), bytearray()
@@ -76,10 +78,7 @@ class LineProcess:
             selector.register(self._err, selectors.EVENT_READ)
             while not complete or unsent:
                 if time.monotonic() > deadline:
-                    raise ProgramError(
-                        f"it gave no answer within {self._timeout:g} s. It must end each answer "
-                        "with a newline and flush its output; if it is just slow, raise the timeout"
-                    )
+                    raise NoAnswerError(self._timeout)
                 ended = self._child.poll() is not None
                 ready = [key.fd for key, _ in selector.select(0 if ended else _POLL)]
                 if self._err in ready and not self._read_stderr():

@@ -4,6 +4,7 @@ import math
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import TypeAlias
 
 import numpy as np
@@ -14,8 +15,16 @@ from rkhs_ref.core.errors import InputError
 from rkhs_ref.core.kernels.elementary import Constant
 from rkhs_ref.core.losses import Absolute, EpsilonInsensitive, Hinge, Huber, Loss, Pinball, Squared
 from rkhs_ref.core.problem import Problem
-from rkhs_ref.testing.solvers.answers import Answer, Coefficients, Predictions
+from rkhs_ref.testing.solvers.answers import (
+    Answer,
+    Coefficients,
+    Predictions,
+    predictions,
+    query_points,
+)
+from rkhs_ref.testing.solvers.certified import CertifiedOracle
 from rkhs_ref.testing.solvers.oracle import Oracle
+from rkhs_ref.testing.solvers.tail import TailOracle
 
 Solved: TypeAlias = tuple[Oracle, Answer]
 Misreading: TypeAlias = Callable[[Problem, Answer], tuple[Problem, Answer]]
@@ -53,41 +62,56 @@ _WEIGHTS: dict[str, Callable[[FloatArray], FloatArray]] = {
 class Diagnosis:
     # Completes "The solver …".
     text: str
-    misreading: Misreading
+    # Whether the answer is right for the problem as this fault reads it.
+    fits: Callable[[Oracle, Answer], bool]
     # A solver with the wrong λ can be inexact as well.
     rtol: float = 0.0
 
     def explains(self, oracle: Oracle, answer: Answer) -> bool:
-        """Whether the oracle has nothing against the answer to the misread problem."""
-        with suppress(InputError):
-            problem, read = self.misreading(oracle.problem, answer)
-            return (
-                replace(oracle, problem=problem, rtol=max(oracle.rtol, self.rtol)).refute(read)
-                is None
-            )
+        rtol, atol = max(oracle.tolerance.rtol, self.rtol), oracle.tolerance.given_atol
+        with suppress(InputError, np.linalg.LinAlgError):
+            return self.fits(oracle.at(rtol, atol), answer)
         return False
 
 
 def diagnose(evidence: Sequence[Solved], rtol: float) -> Diagnosis | None:
     """The first misreading that explains all these answers. One alone often fits several."""
-    candidates = (replace(one, rtol=rtol) for one in _diagnoses(evidence[0][0].problem))
+    candidates = (replace(one, rtol=rtol) for one in _diagnoses(evidence[0][0]))
     return next((one for one in candidates if all(one.explains(*case) for case in evidence)), None)
 
 
-def _diagnoses(example: Problem) -> Iterator[Diagnosis]:
-    def posing(text: str, change: Callable[..., Problem], *extra: object) -> Diagnosis:
-        return Diagnosis(text, lambda problem, answer: (change(problem, *extra), answer))
+def misread(text: str, misreading: Misreading) -> Diagnosis:
+    """It fits if the oracle has nothing against the answer to the misread problem."""
 
+    def fits(oracle: Oracle, answer: Answer) -> bool:
+        problem, read = misreading(oracle.problem, answer)
+        return replace(oracle, problem=problem).refute(read) is None
+
+    return Diagnosis(text, fits)
+
+
+def _diagnoses(oracle: Oracle) -> Iterator[Diagnosis]:
+    def posing(text: str, change: Callable[..., Problem], *extra: object) -> Diagnosis:
+        return misread(text, lambda problem, answer: (change(problem, *extra), answer))
+
+    example = oracle.problem
+    if isinstance(oracle, TailOracle):
+        yield Diagnosis("fits no polynomial tail", partial(_has_tail, -1))
+        for degree in range(oracle.degree):
+            yield Diagnosis(f"fits a tail of degree {degree}", partial(_has_tail, degree))
+    elif isinstance(example.loss, Squared) and not example.intercept:
+        text = "subtracts the smoothing: it solves (K − nλI)a = y, for (K + nλI)a = y"
+        yield Diagnosis(text, _subtracts)
     for name, lam in _LAMS.items():
         yield posing(f"is optimal for {name}", _with_lam, lam)
     word = "without" if example.intercept else "with"
     yield posing(f"is optimal {word} an intercept", lambda p: replace(p, intercept=not p.intercept))
-    yield Diagnosis("penalises an intercept, as if the kernel were k + 1", _penalised_intercept)
-    yield Diagnosis("takes the mean target for the intercept", _centred)
+    yield misread("penalises an intercept, as if the kernel were k + 1", _penalised_intercept)
+    yield misread("takes the mean target for the intercept", _centred)
     for text, weights in _WEIGHTS.items():
         yield posing(text, lambda p, new: replace(p, weights=new(p.weights)), weights)
         yield posing(f"{text}, with λ scaled by their sum", _reweighted, weights)
-    for loss in _other_losses(example.loss):
+    for loss in () if isinstance(oracle, TailOracle) else _other_losses(example.loss):
         yield posing(f"is optimal for the loss {loss!r}", lambda p, new: replace(p, loss=new), loss)
     yield posing("counts a repeated point once", _without_repeats, False)
     yield posing("counts a repeated row once", _without_repeats, True)
@@ -101,8 +125,25 @@ def _diagnoses(example: Problem) -> Iterator[Diagnosis]:
         ),
         ("the coefficients times the targets", lambda p: p.y),
     ]:
-        yield Diagnosis(f"returns {text}", _rescaled(factor))
-    yield Diagnosis("returns the intercept with the wrong sign", _negated_intercept)
+        yield misread(f"returns {text}", rescaled(factor))
+    yield misread("returns the intercept with the wrong sign", _negated_intercept)
+
+
+def _has_tail(degree: int, oracle: Oracle, answer: Answer) -> bool:
+    problem = replace(oracle.problem, intercept=degree >= 0)
+    if degree > 0:
+        return TailOracle(problem, oracle.tolerance, degree).refute(answer) is None
+    return CertifiedOracle(problem, oracle.tolerance).refute(answer) is None
+
+
+def _subtracts(oracle: Oracle, answer: Answer) -> bool:
+    """A negative λ makes no problem, so the values are compared, to the root of the tolerance."""
+    problem, n = oracle.problem, len(oracle.problem.y)
+    K, shares = problem.kernel(query_points(problem), problem.X), problem.weights
+    system = shares[:, None] * K[:n] - problem.lam * shares.sum() * np.eye(n)
+    values = K @ np.linalg.solve(system, shares * problem.y)
+    error = np.abs(predictions(problem, answer) - values).max()
+    return bool(error <= math.sqrt(oracle.tolerance.rtol) * np.abs(values).max())
 
 
 def _with_lam(problem: Problem, lam: Callable[[float, int, float], float]) -> Problem:
@@ -148,7 +189,7 @@ def _centred(problem: Problem, answer: Answer) -> tuple[Problem, Answer]:
     return centred, Coefficients(answer.coef, rest)
 
 
-def _rescaled(factor: Callable[[Problem], float | FloatArray]) -> Misreading:
+def rescaled(factor: Callable[[Problem], float | FloatArray]) -> Misreading:
     def misreading(problem: Problem, answer: Answer) -> tuple[Problem, Answer]:
         if isinstance(answer, Coefficients):
             answer = replace(answer, coef=answer.coef / factor(problem))

@@ -1,29 +1,21 @@
-"""Problems on which solvers go wrong, and that float64 is enough for."""
+"""The kinds of problem on which solvers go wrong."""
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
-from typing import NamedTuple, TypeVar
+from typing import TypeVar
 
 import numpy as np
 
-from rkhs_ref.core.arithmetic.arrays import FloatArray
-from rkhs_ref.core.errors import InputError
-from rkhs_ref.core.kernels.base import Kernel
-from rkhs_ref.core.losses import EpsilonInsensitive, Hinge, Huber, Loss, Squared
+from rkhs_ref.core.losses import Huber, Squared
 from rkhs_ref.core.problem import Problem
 from rkhs_ref.testing.engine.options import named_rng
 from rkhs_ref.testing.engine.shrink import significant
+from rkhs_ref.testing.solvers.scope import Data, Scope
 
 Number = TypeVar("Number", int, float)
 
 # Problems past this many rows belong to the check of large problems.
 _SMALL = 30
-
-
-class Data(NamedTuple):
-    X: FloatArray
-    y: FloatArray
-    weights: FloatArray
 
 
 @dataclass(frozen=True)
@@ -32,86 +24,31 @@ class Family:
 
     # Completes "the answer is not optimal …".
     where: str
-    change: Callable[["Scope", np.random.Generator, Data, int], Data]
+    change: Callable[[Scope, np.random.Generator, Data, int], Data]
     count: int = 9
     lams: tuple[float, float] = (1e-3, 1.0)
     sizes: tuple[float, float] = (3, 13)
-    needs: str = ""
+    # Of the keys in `Scope.lacks`.
+    needs: Sequence[str] = ()
+    # Whether an iterative method may fall short here and nowhere else.
+    is_slow: bool = False
 
-
-@dataclass(frozen=True)
-class Scope:
-    """What the solver supports."""
-
-    kernels: Sequence[Kernel]
-    loss: Loss
-    intercept: bool
-    weights: bool
-    sizes: Sequence[int]
-    lams: Sequence[float]
-    dims: Sequence[int]
-    seed: int
-
-    def lacks(self, family: Family) -> str | None:
-        if family.needs == "weights" and not self.weights:
-            return "weights=True was not given"
-        if family.needs == "real targets" and isinstance(self.loss, Hinge):
-            return "the hinge loss takes only the targets 1 and -1"
-        return None
-
-    def problems(self, check: str) -> Iterator[Problem]:
-        family, rng = FAMILIES[check], named_rng(self.seed, check)
-        sizes, lams = _within(self.sizes, family.sizes), _within(self.lams, family.lams)
-        count = max(family.count, len(self.kernels))
+    def problems(self, scope: Scope, check: str) -> Iterator[list[Problem]]:
+        """Each list has a problem for each target."""
+        rng = named_rng(scope.seed, check)
+        sizes, lams = _within(scope.sizes, self.sizes), _within(scope.lams, self.lams)
+        count = max(self.count, len(scope.kernels))
         # Shuffled lists meet in many combinations, and still use each entry. The largest is first.
         size_turns, lam_turns = [0, *rng.permutation(range(1, count))], rng.permutation(count)
         for turn in range(count):
-            kernel = self.kernels[turn % len(self.kernels)]
+            kernel = scope.kernels[turn % len(scope.kernels)]
             size = sizes[-1 - size_turns[turn] % len(sizes)]
             lam = lams[lam_turns[turn] % len(lams)]
-            data = family.change(self, rng, self._ordinary(rng, size), turn)
+            data = self.change(scope, rng, scope.ordinary(rng, size), turn)
             for X in (data.X, np.abs(data.X), np.abs(data.X[:, :1])):
-                if problem := self.problem(kernel, lam, data._replace(X=X)):
-                    yield problem
+                if problems := scope.problems(kernel, lam, data._replace(X=X)):
+                    yield problems
                     break
-
-    def problem(self, kernel: Kernel, lam: float, data: Data) -> Problem | None:
-        """None unless it is a valid problem that any solver in this scope should take."""
-        X, y, weights = data
-        if len(y) < self.sizes[0] or (not self.weights and (weights != 1).any()):
-            return None
-        # Classifiers may refuse a single class.
-        if isinstance(self.loss, Hinge) and len(set(y[weights > 0])) < 2:
-            return None
-        try:
-            problem = Problem(kernel, X, y, lam, self.loss, self.intercept, weights)
-        except InputError:
-            return None
-        return problem if X.shape[1] in self.dims and kernel.diag(X).any() else None
-
-    def targets(self, values: FloatArray) -> FloatArray:
-        if not isinstance(self.loss, Hinge):
-            return values
-        labels = np.where(values > np.median(values), 1.0, -1.0)
-        labels[-1] = -labels[0] if len(set(labels)) < 2 else labels[-1]
-        return labels
-
-    def _ordinary(self, rng: np.random.Generator, size: int) -> Data:
-        dimension = int(rng.choice(self.dims))
-        X = np.round(rng.normal(size=(size, dimension)) / np.sqrt(dimension), 2)
-        # Points repeat only where a family makes them.
-        steps = 100 if size <= 130 else 10_000
-        X[:, 0] = (rng.choice(3 * steps, size, replace=False) - 3 * steps // 2) / steps
-        trend = np.sin(2 * X[:, 0]) + X[:, -1] + rng.choice([-1, 0.5, 2])
-        y = np.round((trend + rng.normal(size=size) / 2) * _target_unit(self.loss), 2)
-        return Data(X, self.targets(y), np.ones(size))
-
-
-def _target_unit(loss: Loss) -> float:
-    """Targets must reach past the loss's own width, or its shape goes untested."""
-    if isinstance(loss, Huber):
-        return max(1.0, 2 * loss.delta)
-    return max(1.0, 2 * loss.epsilon) if isinstance(loss, EpsilonInsensitive) else 1.0
 
 
 def _within(values: Sequence[Number], span: tuple[float, float]) -> list[Number]:
@@ -165,7 +102,7 @@ def _tied(scope: Scope, rng: np.random.Generator, data: Data, turn: int) -> Data
 def _tiny(scope: Scope, rng: np.random.Generator, data: Data, turn: int) -> Data:
     # A general solver sees J itself, which Huber's loss makes the square of the targets' size.
     factor = 1e-3 if isinstance(scope.loss, Huber) else (1e-4, 1e-6)[turn % 2]
-    return data._replace(y=significant(data.y / _target_unit(scope.loss) * factor, 3))
+    return data._replace(y=significant(data.y / scope.target_unit * factor, 3))
 
 
 def _huge(scope: Scope, rng: np.random.Generator, data: Data, turn: int) -> Data:
@@ -198,19 +135,35 @@ def _zero_weighted(scope: Scope, rng: np.random.Generator, data: Data, turn: int
     return data._replace(weights=weights)
 
 
+def _several(scope: Scope, rng: np.random.Generator, data: Data, turn: int) -> Data:
+    """As many targets as rows or features hide a transposition, and more take another route."""
+    n, d = data.X.shape
+    count = (2, n + 1, n, 1, d + 1, 2 * n + 1)[turn % 6]
+    y = np.column_stack([scope.noisy_targets(rng, data.X) for _ in range(count)])
+    return (_weighted(scope, rng, data, 0) if scope.weights and turn > 5 else data)._replace(y=y)
+
+
+_REAL, _WEIGHTS = ["real targets"], ["weights"]
 FAMILIES = {
-    "optimality": Family("on an ordinary problem", _unchanged, count=18, sizes=(3, _SMALL)),
+    "optimality": Family("on an ordinary problem", _unchanged, 18, sizes=(3, _SMALL), is_slow=True),
     "few-rows": Family("with very few rows", _unchanged, sizes=(1, 2)),
-    "many-rows": Family("with many rows", _roomy, 3, (1e-2, 1e-1), (_SMALL + 1, np.inf)),
-    "small-lam": Family("at a small λ", _crowded, 36, (1e-300, 9e-4), (2, 8)),
+    "many-rows": Family(
+        "with many rows", _roomy, 3, (1e-2, 1e-1), (_SMALL + 1, np.inf), is_slow=True
+    ),
+    "small-lam": Family("at a small λ", _crowded, 36, (1e-300, 9e-4), (2, 8), is_slow=True),
     "large-lam": Family("at a large λ", _unchanged, lams=(1.1, np.inf)),
     "repeated-points": Family("with repeated points", _repeated),
-    "singular-gram": Family("with a singular Gram matrix", _singular, count=12),
-    "ties": Family("with tied targets", _tied, count=12),
-    "tiny-targets": Family("with tiny targets", _tiny, needs="real targets"),
-    "huge-targets": Family("with huge targets", _huge, 8, needs="real targets"),
-    "spread-points": Family("with points far apart", _spread, lams=(1e-2, 1.0)),
-    "large-offset": Family("with points far from 0", _offset, 18, (1e-2, 1e-1), (2, 3)),
-    "weights": Family("with unequal weights", _weighted, count=12, needs="weights"),
-    "zero-weights": Family("with a weight of 0", _zero_weighted, needs="weights"),
+    "singular-gram": Family("with a singular Gram matrix", _singular, 12, is_slow=True),
+    "ties": Family("with tied targets", _tied, 12),
+    "tiny-targets": Family("with tiny targets", _tiny, needs=_REAL, is_slow=True),
+    "huge-targets": Family("with huge targets", _huge, 8, needs=_REAL, is_slow=True),
+    "spread-points": Family("with points far apart", _spread, lams=(1e-2, 1.0), is_slow=True),
+    "large-offset": Family(
+        "with points far from 0", _offset, 18, (1e-2, 1e-1), (2, 3), is_slow=True
+    ),
+    "weights": Family("with unequal weights", _weighted, 12, needs=_WEIGHTS),
+    "zero-weights": Family("with a weight of 0", _zero_weighted, needs=_WEIGHTS),
+    "several-targets": Family(
+        "for one of several targets", _several, 12, (1e-2, 1.0), (2, 8), ["targets"]
+    ),
 }
