@@ -59,7 +59,9 @@ def signed_log(expr, logs):
 
 def met(condition, logs):
     if not condition.is_Relational:
-        return condition.func(*(met(x, logs) for x in condition.args)) if condition.args else condition
+        return (
+            condition.func(*(met(x, logs) for x in condition.args)) if condition.args else condition
+        )
     if not condition.free_symbols:
         return bool(condition.func(*condition.args))
     return bool(condition.func(*(float(signed_log(side, logs)[1]) for side in condition.args)))
@@ -88,15 +90,21 @@ def least(function, count, reach, before=()):
         return function(before)
     # The first grid has every scale. Each later one is 8 times as fine.
     shape = np.shape(before[-1]) if before else ()
-    first = np.sinh(np.linspace(-1, 1, 2001 if count + len(before) == 1 else 41) * np.arcsinh(reach))
+    first = np.sinh(
+        np.linspace(-1, 1, 2001 if count + len(before) == 1 else 41) * np.arcsinh(reach)
+    )
     grid = np.broadcast_to(first, (*shape, len(first)))
     for _ in range(int(np.log(reach * 10) / np.log(8)) + 2):
         values = least(function, count - 1, reach, (*(x[..., None] for x in before), grid))
         values = np.broadcast_to(values, grid.shape)
         best = values.argmin(axis=-1)[..., None]
-        low, high = (np.take_along_axis(grid, np.clip(best + i, 0, grid.shape[-1] - 1), -1) for i in (-1, 1))
+        low, high = (
+            np.take_along_axis(grid, np.clip(best + i, 0, grid.shape[-1] - 1), -1) for i in (-1, 1)
+        )
         middle, steps = np.take_along_axis(grid, best, -1), np.linspace(0, 1, 9)
-        grid = np.concatenate([low + (middle - low) * steps[:-1], middle + (high - middle) * steps], -1)
+        grid = np.concatenate(
+            [low + (middle - low) * steps[:-1], middle + (high - middle) * steps], -1
+        )
     return values.min(axis=-1)
 
 
@@ -108,9 +116,13 @@ def check(tuning, values, powers=None):
     """
 
     def at(expr):
-        numbers = {x: sympy.nsimplify(values[x.name]) for x in expr.free_symbols if x.name in values}
+        numbers = {
+            x: sympy.nsimplify(values[x.name]) for x in expr.free_symbols if x.name in values
+        }
         if isinstance(expr, sympy.Piecewise):
-            return sympy.Piecewise(*((at(x), c.subs(numbers)) for x, c in expr.args), evaluate=False)
+            return sympy.Piecewise(
+                *((at(x), c.subs(numbers)) for x, c in expr.args), evaluate=False
+            )
         return expr.subs(numbers)
 
     defined = {x.lhs: x.rhs for x in tuning.assumptions if isinstance(x, sympy.Eq)}
@@ -121,9 +133,14 @@ def check(tuning, values, powers=None):
     for size in SIZES:
         logs = {tuning.n: size} | {sympy.Symbol(x): p * size for x, p in (powers or {}).items()}
         rate = signed_log(at(tuning.rate), logs)[1]
-        best = {x: signed_log(at(y), logs)[1] for x, y in zip(tuned, tuning.optimum.values(), strict=True)}
+        best = {
+            x: signed_log(at(y), logs)[1]
+            for x, y in zip(tuned, tuning.optimum.values(), strict=True)
+        }
         # At the end of a limit a logarithm can be 0, which a constant factor mends.
-        nearby = (logs | {x: y + shift if y == 0 else y for x, y in best.items()} for shift in (0, -1, 1))
+        nearby = (
+            logs | {x: y + shift if y == 0 else y for x, y in best.items()} for shift in (0, -1, 1)
+        )
         sizes = (signed_log(bound, point)[1] for point in nearby)
         reached.append(next(x for x in sizes if np.isfinite(x)) - rate)
         over.append(max([0, *(excess(limit, logs | best) for limit in limits)]))
@@ -134,5 +151,9 @@ def check(tuning, values, powers=None):
 
             lowest.append(least(function, len(tuned), 100 * size) - rate)
     assert reached[1] - reached[0] < DRIFT, f"the tuning misses the rate by exp({reached})"
-    assert over[1] - over[0] < DRIFT or np.isinf(over[0]), f"the tuning breaks a limit by exp({over})"
-    assert not lowest or lowest[1] > min(lowest[0], reached[0]) - DRIFT, f"exp({lowest}) of the rate"
+    assert over[1] - over[0] < DRIFT or np.isinf(over[0]), (
+        f"the tuning breaks a limit by exp({over})"
+    )
+    assert not lowest or lowest[1] > min(lowest[0], reached[0]) - DRIFT, (
+        f"exp({lowest}) of the rate"
+    )
