@@ -1,6 +1,7 @@
 """Show the main uses in a few seconds, with no file."""
 
 import argparse
+from textwrap import indent
 
 import numpy as np
 
@@ -9,6 +10,7 @@ from rkhs_ref.cli.outcome import Outcome, ends
 from rkhs_ref.core.arithmetic.arrays import FloatArray
 
 _TOP_LEVEL = 4
+_MATERN, _SIGMOID = "(1 + r)*exp(-r)", "tanh(x*y + 1)"
 _BOUND = "lam**(s/2) + 1/sqrt(n*lam)"
 
 
@@ -21,8 +23,8 @@ def run(arguments: argparse.Namespace) -> Outcome:
 
     from rkhs_ref.rates import tune
 
-    line = np.arange(1.0, 4.0)
-    psd = rk.check_psd(np.tanh(np.outer(line, line) + 1))
+    kit = rk.check_kernel(_periodic, dims=(2,)).failures[0]
+    matern, sigmoid = rk.prove_kernel(_MATERN), rk.prove_kernel(_SIGMOID)
 
     random = np.random.default_rng(0)
     (X, y), (new_X, new_y) = _ratings(random, 60), _ratings(random, 2000)
@@ -40,32 +42,51 @@ def run(arguments: argparse.Namespace) -> Outcome:
     theirs = minimize(objective, np.zeros(len(y)), method="SLSQP")
     judged = rk.check_solution(problem, theirs.x)
 
+    line = np.linspace(0, 1, 50)
+    variance = _first(rk.posterior(rk.Gaussian(), line, np.sin(3 * line), 1e-14).variance([0.5]))
     tuning = tune(_BOUND, over=["lam"], assume=["s > 0", "s <= 1"])
 
     text = f"""\
-1. Is tanh(xy + 1) a kernel? Its Gram matrix on the points 1, 2, 3:
-   {psd.status}: {psd.reason}
+1. Test an implementation of exp(−2·sin²(π‖x − y‖)), a common periodic kernel:
+{indent(str(kit).partition("  To reproduce")[0].rstrip(), "   ")}
 
-2. Fit {len(y)} ratings from 0 to {_TOP_LEVEL}, with {problem.kernel}, the absolute loss and \
+2. Is {_SIGMOID} a kernel?
+   {sigmoid.status}: {sigmoid.reason}
+   Is {_MATERN}, in every dimension?
+   {matern.status}:
+{indent(str(matern.derivation), "   ")}
+
+3. Fit {len(y)} ratings from 0 to {_TOP_LEVEL}, with {problem.kernel}, the absolute loss and \
 λ = {problem.lam}:
    proved: the minimum lies in {solution.objective}
    the exact minimiser's value at (0, 0) lies in {_first(solution.band([[0, 0]])):.5}
    mean absolute error on new ratings: {error:.3f}, against {baseline:.3f} for the median
 
-3. SciPy's SLSQP on the same problem reports "{theirs.message}".
+4. SciPy's SLSQP on the same problem reports "{theirs.message}".
    Is its answer within a relative 1e-6 of the minimum?
    {judged.status}: it is above the minimum by an amount in {judged.excess:.3}
 
-4. Tune λ in the risk bound {_BOUND}:
+5. A Gaussian process's variance, given 50 points on [0, 1] and a noise of 1e-14:
+   it lies in {variance:.6}
+
+6. Tune λ in the risk bound {_BOUND}:
    λₙ ≍ {tuning.optimum["lam"]}
    rate {tuning.rate}"""
     fields = {
-        "psd": {"status": psd.status, "reason": psd.reason},
+        "kit": {"check": kit.check, "message": kit.message},
+        "psd": {"status": sigmoid.status, "reason": sigmoid.reason},
+        "proof": {"status": matern.status, "derivation": str(matern.derivation)},
+        "variance": ends(variance),
         "fit": {"objective": ends(solution.objective), "gap": solution.gap, "error": error},
         "scipy": {"status": judged.status, "excess": ends(judged.excess)},
         "rate": {"lam": str(tuning.optimum["lam"]), "rate": str(tuning.rate)},
     }
     return Outcome("passed", text, fields)
+
+
+def _periodic(X: FloatArray, Y: FloatArray) -> FloatArray:
+    distances = np.linalg.norm(X[:, None] - Y, axis=2)
+    return np.asarray(np.exp(-2 * np.sin(np.pi * distances) ** 2))
 
 
 def _ratings(random: np.random.Generator, n: int) -> tuple[FloatArray, FloatArray]:
