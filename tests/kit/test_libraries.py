@@ -146,6 +146,13 @@ FAULTY = {
         (pair := zoo.with_density("gaussian", [1, 3])),
         pair | {"spectral_density": lambda W: pair["spectral_density"](W[:, ::-1])},
     ),
+    "density-of-a-fast-oscillation": (
+        "spectral-density",
+        "",
+        *changed(
+            zoo.spectral_mixture(30.0, 3.0) | zoo.ONE, "spectral_density", lambda S, W: 1.2 * S
+        ),
+    ),
     "density-one-peak": (
         "spectral-density",
         "",

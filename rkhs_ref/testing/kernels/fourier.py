@@ -1,7 +1,7 @@
 """Both sides of E k(x + sZ) = ∫ S(ω)·cos(ωᵀx)·exp(−s²‖ω‖²/2) dω, for a standard normal Z.
 
-The Gaussian weight tames heavy tails. Both are integrated along rays, in coordinates in which k
-falls by half at a distance of about 1, and each comes with an estimate of its error.
+The Gaussian weight tames heavy tails. Both are integrated along rays, in coordinates in which k's
+envelope halves at a distance of about 1, and each comes with an estimate of its error.
 """
 
 import math
@@ -65,13 +65,17 @@ class Transform:
     def _rays(self) -> FloatArray:
         """Random sets of orthogonal directions, each of which averages a quadratic exactly."""
         d = len(self.frame)
+        if d == 2 and not self.dense:
+            # In the plane, interleaved sets of equal angles do far better.
+            angles = np.arange(256).reshape(-1, _COARSER).T * np.pi / 256
+            return np.stack([np.cos(angles), np.sin(angles)], axis=2)
         count = 1 if d == 1 else 2 if self.dense else max(16, 384 // d)
         return np.linalg.qr(np.random.default_rng(0).normal(size=(count, d, d)))[0]
 
     @cached_property
     def _densities(self) -> tuple[FloatArray, FloatArray, FloatArray]:
         d, (_, stretch, power) = len(self.frame), CONVENTIONS[self.convention]
-        radii = np.geomspace(2.0**-16, 2.0**8, 4096 if self.dense else 160)
+        radii = np.geomspace(2.0**-16, 2.0**8, _radius_count(d, self.dense))
         W = self._rays[:, :, None] * radii[:, None] @ np.linalg.inv(self.frame)
         W *= np.where(W[..., :1] < 0, -1, 1)
         S = self._in_parts(self.density, W * stretch) / math.tau ** (d * power)
@@ -87,6 +91,11 @@ class Transform:
         rows = points.reshape(-1, len(self.frame)).astype(self.dtype)
         parts = [np.ravel(function(rows[part])) for part in blocks(len(rows), _ROWS_A_CALL)]
         return np.concatenate(parts, dtype=np.float64).reshape(points.shape[:-1])
+
+
+def _radius_count(d: int, dense: bool) -> int:
+    """With the rays, about 60,000 frequencies, or fewer where those are enough."""
+    return (16384 if d == 1 else 4096) if dense else (256 if d == 2 else 160)
 
 
 def _integral(values: FloatArray, radii: FloatArray, d: int) -> tuple[float, float]:

@@ -28,6 +28,8 @@ _RADII = 2.0 ** np.arange(-12, 12, 1 / 8)
 _ROUND = 0.01
 # A share of k(0) that covers the mass which the rules leave out at their ends.
 _LEAST_ERROR = 2.0**-12
+# A narrower smoothing sees higher frequencies, where the rays of many dimensions could miss a peak.
+_BROAD_WIDTHS = {2: (1, 1 / 4), 3: (1, 1 / 4)}
 
 
 def stages(cases: Cases) -> Iterator[tuple[Rule[Sample], list[Tables]]]:
@@ -37,9 +39,9 @@ def stages(cases: Cases) -> Iterator[tuple[Rule[Sample], list[Tables]]]:
     origin, lags = np.zeros((1, d)), scattered(rng, 2, d) * cases.region.scales.units * [[1], [3]]
     pair = Pair(cases.region)
     for dense in (True, False) if d > 1 else (True,):
-        for width in (1 / 2, 2, 1 / 16) if dense else (1,):
+        for width in (1 / 2, 2, 1 / 16, 1 / 64) if dense else _BROAD_WIDTHS.get(d, (1,)):
             # Only many rays can follow cos(ωᵀx), unless there is just one direction.
-            shifted = [] if dense and d > 1 else [(lag[None],) for lag in lags]
+            shifted = [(lag[None],) for lag in lags] if d == 1 or width == 1 else []
             yield partial(pair.agrees, dense, width), [(origin,), *shifted]
 
 
@@ -119,14 +121,14 @@ class Pair:
 
     @cached_property
     def _transforms(self) -> dict[bool, Transform]:
-        """In coordinates in which k has fallen by half on about the unit sphere."""
+        """In coordinates in which |k| is last at half its height near the unit sphere."""
         frame, rays = np.diag(self.region.scales.units), self._rays
         for _ in range(3):
             K = self._along_rays(frame)
-            K = K / K[:, :1].mean() - 0.5
-            if not ((K < 0).any(axis=1) & (K[:, 0] > 0)).all():
+            K = np.abs(K / K[:, :1].mean()) - 0.5
+            if not ((K[:, _RADII[-1] / 4 < _RADII] < 0).all(axis=1) & (K[:, 0] > 0)).all():
                 raise UnjudgedError("k does not fall off in every direction, so it has no density")
-            rows, after = np.arange(len(K)), (K < 0).argmax(axis=1)
+            rows, after = np.arange(len(K)), len(_RADII) - (K >= 0)[:, ::-1].argmax(axis=1)
             share = K[rows, after] / (K[rows, after - 1] - K[rows, after])
             halved = _RADII[after] * (_RADII[1] / _RADII[0]) ** share
             products = (rays[:, :, None] * rays[:, None]).reshape(len(rays), -1)
