@@ -114,6 +114,13 @@ def _near(draft: Draft, rng: np.random.Generator) -> Draft:
     return draft._replace(Z=X[rng.integers(len(X), size=len(steps))] + steps)
 
 
+def _smooth(draft: Draft, rng: np.random.Generator) -> Draft:
+    """Targets from the kernel's own space keep A⁻¹y small, and with it what rounding explains."""
+    problem = draft.problem
+    y = problem.kernel(problem.X, draft.Z).mean(axis=1) if rng.integers(3) else problem.y
+    return _near(draft._replace(problem=replace(problem, y=y)), rng)
+
+
 def _as_many(draft: Draft, rng: np.random.Generator) -> Draft:
     return draft._replace(Z=sample_points(rng, draft.problem.kernel, *draft.problem.X.shape))
 
@@ -150,7 +157,7 @@ FAMILIES = {
     "near-points": Family(" on or near the training points", _near),
     "as-many-test-points": Family(" for as many test points as rows", _as_many),
     "repeats": Family(" where points repeat", _repeated),
-    "tiny-noise": Family(" at tiny noise", _near),
+    "tiny-noise": Family(" at tiny noise", _smooth),
     "large-noise": Family(" at large noise"),
     "target-units": Family(" for targets far from 0 or in other units", _in_other_units),
     "noise-per-row": Family(" when the noise varies by row", _noise_per_row),
