@@ -15,7 +15,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--intercept", action="store_true", help="the solver fits an intercept")
     parser.add_argument("--weights", action="store_true", help="the solver takes sample weights")
     parser.add_argument("--multi-target", action="store_true", help="the solver takes a matrix y")
-    parser.add_argument("--degree", type=int, help="of the solver's free polynomial tail")
+    parser.add_argument("--tail-degree", type=int, help="of the solver's free polynomial tail")
     parser.add_argument(
         "--no-reference",
         dest="reference",
@@ -46,7 +46,7 @@ def run(arguments: argparse.Namespace) -> Outcome:
             arguments.rtol,
             atol=arguments.atol,
             multi_target=arguments.multi_target,
-            degree=arguments.degree,
+            tail_degree=arguments.tail_degree,
             reference=arguments.reference,
             dtype=arguments.dtype,
             # A program keeps its own time.

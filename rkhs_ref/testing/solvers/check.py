@@ -49,7 +49,7 @@ def check_solver(
     lams: Sequence[float] | None = None,
     dims: Sequence[int] = (1, 2, 3),
     multi_target: bool = False,
-    degree: int | None = None,
+    tail_degree: int | None = None,
     reference: bool = True,
     dtype: DTypeLike = np.float64,
     timeout: float | None = None,
@@ -61,7 +61,7 @@ def check_solver(
     raising `NotImplementedError`. `kernels`, `sizes`, `lams` and `dims` list what it supports.
     `rtol` defaults to 1e-6, or 1e-3 in float32, and `atol` to min(rtol·max(1, J(0)), J(0))/100.
 
-    With `multi_target`, some problems have a matrix y. `degree` is that of a free polynomial tail.
+    With `multi_target`, some problems have a matrix y. `tail_degree` adds a free polynomial to f.
     With `reference=False` the solver may choose its own kernel and λ, and only the checks that
     need no optimum are run. `timeout` is in seconds for each fit; without it, only hard problems
     have a limit, of 10 s.
@@ -78,7 +78,7 @@ def check_solver(
     scope = Scope(
         kernels_on_points(kernels),
         loss,
-        inputs.flag("intercept", intercept) or degree is not None,
+        inputs.flag("intercept", intercept) or tail_degree is not None,
         inputs.flag("weights", weights),
         whole_numbers("sizes", sizes, MAX_SIZE),
         sorted(inputs.positive("An entry of lams", lam) for lam in listed),
@@ -86,12 +86,12 @@ def check_solver(
         checked_seed(seed),
         tolerance,
         inputs.flag("multi_target", multi_target),
-        0 if degree is None else inputs.natural("degree", degree, MAX_DEGREE),
+        0 if tail_degree is None else inputs.natural("tail_degree", tail_degree, MAX_DEGREE),
         inputs.flag("reference", reference),
     )
     if scope.degree and scope.reference and not isinstance(loss, Squared):
         raise InputError(
-            f"loss is {loss!r}, but a tail of degree {degree} needs Squared(), or reference=False"
+            f"loss is {loss!r}, but tail_degree={scope.degree} needs Squared(), or reference=False"
         )
     if timeout is not None and inputs.positive("timeout", timeout) > MAX_TIMEOUT:
         raise InputError(f"timeout is {timeout!r}, but must be at most {MAX_TIMEOUT} seconds")

@@ -47,7 +47,7 @@ class Scope:
             "reference": (self.reference, "reference=False was given"),
             "weights": (self.weights, "weights=True was not given"),
             "targets": (self.multi_target, "multi_target=True was not given"),
-            "tail": (self.intercept, "neither intercept=True nor a degree was given"),
+            "tail": (self.intercept, "neither intercept=True nor tail_degree was given"),
             "real targets": (
                 not isinstance(self.loss, Hinge),
                 "the hinge loss takes only the targets 1 and -1",

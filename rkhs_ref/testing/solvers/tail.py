@@ -76,7 +76,7 @@ class TailOracle(Oracle):
 
     def refute(self, answer: Answer) -> Refutation | None:
         if not isinstance(answer, Predictions):
-            raise InputError("with degree, fit must return a function predict(Z)")
+            raise InputError("with tail_degree, fit must return a function predict(Z)")
         values, rows = answer.values, len(self.coef)
         at_rows = self.by_least_objective(values, self._annulling(self.coef))
         if at_rows or len(values) == rows:
