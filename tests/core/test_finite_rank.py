@@ -137,6 +137,14 @@ def test_a_smooth_kernel_is_certified_in_tiny_units(loss):
     assert rk.solve(rk.Problem(rk.Gaussian(5.0), X, base.y * 1e-6, 1e-9, loss, True)).converged
 
 
+@pytest.mark.parametrize("loss", LOSSES, ids=repr)
+@pytest.mark.parametrize("kernel", [rk.Linear(), rk.Polynomial(2)], ids=repr)
+def test_timestamps_make_the_intercept_huge(loss, kernel):
+    base = census(loss, 70)
+    X = base.X + np.array([1.7e12, 0, 0])
+    assert rk.solve(rk.Problem(kernel, X, base.y, 1e-9, loss, intercept=True)).converged
+
+
 def test_three_rows_in_tiny_units():
     assert rk.solve(rk.Problem(rk.Polynomial(2), [3, 2, 1], [3e-6, 0, 0], lam=5e-4)).converged
 

@@ -54,6 +54,11 @@ class Dual:
         """The ridge at which a typical residual carries a coefficient across its box."""
         return self.spread / np.maximum(self.upper - self.lower, self.spread * TINY)
 
+    @property
+    def is_bounded(self) -> bool:
+        """Whether the box counts, as it does for every loss but the squared one."""
+        return bool(self.upper.min() < HUGE or self.lower.max() > -HUGE or not self.curvature.any())
+
     def clip(self, coef: FloatArray) -> FloatArray:
         return np.minimum(np.maximum(coef, self.lower), self.upper)
 

@@ -42,7 +42,7 @@ class Factored:
         dual = self._dual
         self._newton.place(start, start.coef)
         self._set_stiffness(_AFTER_SPLITTING * self._unit)
-        if dual.upper.min() < HUGE and dual.gap(start) > 0:
+        if dual.is_bounded and dual.gap(start) > 0:
             penalty = np.maximum(_SPLITTING * self._unit, self._floor) + dual.curvature
             # Beside coefficients, their residuals say how hard each row presses on its bound.
             anchor = start.coef + start.residuals / penalty if start.coef.any() else start.coef

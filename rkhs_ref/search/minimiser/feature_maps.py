@@ -31,9 +31,11 @@ class FeatureMap(ABC):
     """The precise methods need a precision of `bits`."""
 
     features: Features
+    # The features of the zero function, at which every fit is its intercept.
+    origin: FloatArray
 
     def __init__(self, reduction: Reduction) -> None:
-        dual = reduction.dual
+        dual, self.centre = reduction.dual, reduction.scaled_centre
         reach = np.maximum(dual.upper, -dual.lower)
         if dual.curvature.any():
             reach = np.minimum(reach, np.abs(dual.y).max() / dual.curvature)
@@ -69,6 +71,7 @@ class MonomialMap(FeatureMap):
         self._roots = np.sqrt(nearest_floats(monomials.weights) * reduction.kernel_scale)
         values = monomials.at(Floats, self._X).values
         self.features = Features((values if (self._roots == 1).all() else values * self._roots,))
+        self.origin = np.zeros(monomials.rank)
 
     def moments(self, coef: FloatArray) -> Balls:
         # Corrections touch few rows.
@@ -80,7 +83,7 @@ class CholeskyMap(FeatureMap):
     """For any kernel: K's Cholesky factor, found in Arb with the largest pivot first.
 
     However ill-conditioned K is, these columns are well-conditioned apart from their lengths. With
-    an intercept the origin is moved to the first row, so that no feature stands in for it.
+    an intercept the origin is moved to the first point, so that no feature stands in for it.
     """
 
     def __init__(self, reduction: Reduction) -> None:
@@ -88,47 +91,50 @@ class CholeskyMap(FeatureMap):
         kept, self._index = distinct_rows(X := reduction.X)
         self._panels: list[arb_mat] = []
         with precision(self.bits):
-            columns = self._factor(reduction.kernel, X[kept], reduction.dual.intercept)
-        self._rank = len(columns)
-        self.features = Features((np.array(columns).T[self._index],))
+            factor = self._factor(reduction.kernel, X[kept], reduction.dual.intercept)
+        self.features, self.origin = Features((factor[self._index],)), factor[-1]
 
     def moments(self, coef: FloatArray) -> Balls:
-        row = arb_mat([list(Balls.of(coef).group_sums(self._index).entries)])
+        row = arb_mat([[*Balls.of(coef).group_sums(self._index).entries, 0]])
         entries = [entry for panel in self._panels for entry in (row * panel).entries()]
-        return Balls(objects(entries[: self._rank], (self._rank,)))
+        return Balls(objects(entries, (len(entries),)))[: self.features.rank]
 
     def values(self, weights: Balls) -> Balls:
         return self._combination(list(weights.entries))[self._index]
 
     def offset(self, coef: FloatArray) -> Balls:
-        return (self._origin[self._index] * Balls.of(coef)).sum()
+        return (self._first_column[self._index] * Balls.of(coef)).sum()
 
-    def _factor(self, kernel: Kernel, X: FloatArray, centred: bool) -> list[FloatArray]:
+    def _factor(self, kernel: Kernel, X: FloatArray, is_centred: bool) -> FloatArray:
+        """The factor in floats. Its last row, which is never a pivot, is the zero function's."""
+
+        def padded(values: Balls) -> Balls:
+            return Balls.concatenate([values, Balls.of(np.zeros(1))])
+
         def kernel_column(row: int) -> Balls:
-            return kernel.evaluate(Pairs(Balls, X, X[row, None]))[:, 0]
+            return padded(kernel.evaluate(Pairs(Balls, X, X[row, None]))[:, 0])
 
-        origin = self._origin = kernel_column(0) if centred else Balls.of(np.zeros(len(X)))
-        rest = kernel.evaluate(Pairs(Balls, X)) - origin * 2.0 + origin[0]
+        n = len(X)
+        first = self._first_column = kernel_column(0) if is_centred else Balls.of(np.zeros(n + 1))
+        rest = padded(kernel.evaluate(Pairs(Balls, X))) - first * 2.0 + first[0]
         columns: list[FloatArray] = []
-        self._panels.append(arb_mat(len(X), _PANEL))
-        while len(columns) < len(X):
-            pivot = int(np.argmax(sizes := midpoints(rest)))
+        self._panels.append(arb_mat(n + 1, _PANEL))
+        while len(columns) < n:
+            pivot = int(np.argmax(sizes := midpoints(rest[:n])))
             if not sizes[pivot] > self._negligible:
                 break
             row = [panel[pivot, j] for panel in self._panels for j in range(_PANEL)]
-            left = (
-                kernel_column(pivot) - origin - self._combination(row) - (origin[pivot] - origin[0])
-            )
+            left = kernel_column(pivot) - first - (first[pivot] - first[0]) - self._combination(row)
             # Radii would only grow; the search needs none.
             column = Balls(np.frompyfunc(arb.mid, 1, 1)((left / rest[pivot].sqrt()).entries))
             panel, place = self._panels[-1], len(columns) % _PANEL
             for index, entry in enumerate(column.entries):
                 panel[index, place] = entry
             if place + 1 == _PANEL:
-                self._panels.append(arb_mat(len(X), _PANEL))
+                self._panels.append(arb_mat(n + 1, _PANEL))
             rest = rest - column * column
             columns.append(midpoints(column))
-        return columns or [np.zeros(len(X))]
+        return np.array(columns or [np.zeros(n + 1)]).T
 
     def _combination(self, weights: list[arb]) -> Balls:
         """The sum of the columns, times these weights, at each distinct point."""

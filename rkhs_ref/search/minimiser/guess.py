@@ -8,6 +8,7 @@ from collections.abc import Callable
 import numpy as np
 
 from rkhs_ref.core.arithmetic.arrays import FloatArray
+from rkhs_ref.runtime.cores import cores_from_blas
 from rkhs_ref.search.minimiser.dual import Dual
 from rkhs_ref.search.minimiser.nystrom import Nystrom
 from rkhs_ref.search.minimiser.smoothing import Fit, Smoothed
@@ -24,6 +25,8 @@ _FEW = 200
 _UNDERSTATED = 0.15
 
 
+# NumPy and SciPy each bring a BLAS, whose threads fight for the cores when short calls alternate.
+@cores_from_blas()
 def smoothed_fit(
     dual: Dual, model: Nystrom, grown: Callable[[Nystrom, FloatArray], Nystrom] | None = None
 ) -> tuple[Nystrom, Fit]:

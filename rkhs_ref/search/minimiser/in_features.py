@@ -9,9 +9,8 @@ from dataclasses import replace
 import numpy as np
 
 from rkhs_ref.core.arithmetic.arrays import FloatArray, IndexArray
-from rkhs_ref.core.arithmetic.flint_arrays import Balls
 from rkhs_ref.core.arithmetic.precision import precision
-from rkhs_ref.core.arithmetic.rounding import UNIT
+from rkhs_ref.search.minimiser.corrections import Corrections
 from rkhs_ref.search.minimiser.dual import Dual, Point
 from rkhs_ref.search.minimiser.faces import Pieces, nearest_rows
 from rkhs_ref.search.minimiser.feature_maps import FeatureMap, midpoints
@@ -24,9 +23,6 @@ from rkhs_ref.search.minimiser.nystrom import Nystrom
 _ALL_ROWS_UP_TO, _SPARE, _SPARE_A_FEATURE = 3000, 300, 6
 # A greater share of Σ|a| than this is no rounding error of Σa.
 _BALANCE = 1e-9
-_MAX_CORRECTIONS = 40
-# The first corrections also undo the rounding of the residuals.
-_RESIDUAL_CORRECTIONS = 2
 
 
 def feature_points(dual: Dual, mapping: FeatureMap) -> Iterator[tuple[list[FloatArray], float]]:
@@ -35,10 +31,12 @@ def feature_points(dual: Dual, mapping: FeatureMap) -> Iterator[tuple[list[Float
     fit = _fit(dual, features)
     if (point := _in_floats(dual, features, fit)) is not None:
         with precision(mapping.bits):
-            intercept = float(midpoints(point.intercept - mapping.offset(point.coef)))
+            intercept = float(
+                midpoints(point.intercept - mapping.offset(point.coef) + mapping.centre)
+            )
         yield [point.coef], intercept
     with precision(mapping.bits):
-        corrected = _corrected(dual, mapping, fit)
+        corrected = Corrections(dual, mapping, fit).finished()
     yield corrected
 
 
@@ -94,33 +92,3 @@ def _in_floats(dual: Dual, features: Features, fit: FeatureFit) -> Point | None:
         if dual.gap(point) <= 2 * dual.allowance(point):
             return point
     return None
-
-
-def _corrected(dual: Dual, mapping: FeatureMap, fit: FeatureFit) -> tuple[list[FloatArray], float]:
-    """Iterative refinement of w = Φᵀa and Σa = 0, with what is left of each kept in Arb."""
-    features, terms, change = mapping.features, [], fit.coef
-    equations = NormalEquations(features, fit.response, dual.intercept)
-    weights, intercept = Balls.of(fit.weights), Balls.of(fit.intercept)
-    excess, imbalance, offset = -weights, Balls.of(0.0), Balls.of(0.0)
-    for count in range(_MAX_CORRECTIONS):
-        terms.append(change)
-        excess, offset = excess + mapping.moments(change), offset + mapping.offset(change)
-        if dual.intercept:
-            imbalance = imbalance + Balls.of(change[change != 0]).sum()
-        left, unbalanced = midpoints(excess), float(midpoints(imbalance))
-        error = features.lengths @ np.abs(left) + mapping.imbalance_cost(unbalanced)
-        if count >= _RESIDUAL_CORRECTIONS and not error > UNIT**1.25 * dual.spread:
-            break
-        change = np.zeros_like(change)
-        if count < _RESIDUAL_CORRECTIONS:
-            residuals = midpoints(Balls.of(dual.y) - mapping.values(weights) - intercept)
-            wanted = fit.residuals + dual.curvature * sum(terms[1:])
-            change = fit.response * (residuals - wanted)
-        step, shift = equations.solve(left + features.moments(change), unbalanced + change.sum())
-        change -= fit.response * (features.times(step) + shift)
-        weights, excess, intercept = (
-            weights + Balls.of(step),
-            excess - Balls.of(step),
-            intercept + shift,
-        )
-    return terms, float(midpoints(intercept - offset))

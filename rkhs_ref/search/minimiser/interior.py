@@ -10,6 +10,7 @@ import numpy as np
 
 from rkhs_ref.core.arithmetic.arrays import FloatArray
 from rkhs_ref.core.arithmetic.rounding import TINY, UNIT
+from rkhs_ref.runtime.cores import cores_from_blas
 from rkhs_ref.search.minimiser.dual import HUGE, Dual
 from rkhs_ref.search.minimiser.faces import Pieces
 from rkhs_ref.search.minimiser.features import Features, NormalEquations
@@ -62,10 +63,11 @@ class _State(NamedTuple):
         return float(-1 / fall) if fall < 0 else np.inf
 
 
+@cores_from_blas()
 def solve_interior(dual: Dual, features: Features, fixed_moments: FloatArray) -> FeatureFit:
     """`fixed_moments` is what rows outside this dual add to Φᵀa."""
-    pieces, is_bounded = Pieces(dual), dual.upper.min() < HUGE or dual.lower.max() > -HUGE
-    state = _start(dual, pieces, features.rank, is_bounded)
+    pieces = Pieces(dual)
+    state = _start(dual, pieces, features.rank)
     # With no tolerance at all, this is where it ends.
     least_goal = UNIT**3 * state.gap
     best, waited, ridge = np.inf, 0, 0.0
@@ -79,7 +81,7 @@ def solve_interior(dual: Dual, features: Features, fixed_moments: FloatArray) ->
         if steps > 1 and (gap <= goal / 2 or waited > _PATIENCE):
             break
         step = newton.step(0.0)
-        if is_bounded:
+        if dual.is_bounded:
             predicted = state.moved(step, min(1.0, state.longest(step))).gap
             # Aiming far below the goal would only cost accuracy.
             aim = max(min(predicted / state.gap, 1.0) ** 3 * state.gap, goal / 8)
@@ -93,10 +95,10 @@ def solve_interior(dual: Dual, features: Features, fixed_moments: FloatArray) ->
     return _fit(dual, pieces, state, newton.response)
 
 
-def _start(dual: Dual, pieces: Pieces, rank: int, is_bounded: bool) -> _State:
+def _start(dual: Dual, pieces: Pieces, rank: int) -> _State:
     """The middle of the box, with about equal products of slack and multiplier."""
     half = np.maximum(pieces.upper / 2 - pieces.lower / 2, TINY**0.5)
-    force = np.abs(dual.y).mean() + dual.epsilon + dual.spread if is_bounded else 1 / HUGE**2
+    force = np.abs(dual.y).mean() + dual.epsilon + dual.spread if dual.is_bounded else 1 / HUGE**2
     multiplier = force * np.maximum(half.mean() / half, 1.0)
     both_sides = np.array([half, half]), np.array([multiplier, multiplier])
     return _State(pieces.lower + half, *both_sides, np.zeros(rank), 0.0)

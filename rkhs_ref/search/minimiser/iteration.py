@@ -10,6 +10,7 @@ from collections import deque
 import numpy as np
 
 from rkhs_ref.core.arithmetic.arrays import FloatArray
+from rkhs_ref.runtime.cores import cores_from_blas
 from rkhs_ref.runtime.progress import with_progress
 from rkhs_ref.search.minimiser.dual import Dual, Point
 from rkhs_ref.search.minimiser.gram import Gram
@@ -24,6 +25,7 @@ _MEMORY = 6
 _TRIAL = 10
 
 
+@cores_from_blas()
 def iterate(dual: Dual, gram: Gram, model: Nystrom, point: Point, max_steps: int) -> Point:
     """Stops early if the gap falls too slowly to meet the tolerance in `max_steps` more."""
     iteration, least_gaps = _Iteration(dual, gram, model), [math.inf]

@@ -56,6 +56,7 @@ class Reduction:
         kernel_exponent = _exponent(problem.diagonal[self.rows].max())
         self._y_exponent = _exponent(np.abs(centred).max())
         self._coef_exponent = self._y_exponent - kernel_exponent
+        self.scaled_centre = float(np.ldexp(self._centre, -self._y_exponent))
         self.kernel_scale = 2.0**-kernel_exponent
         self.kernel = self.kernel_scale * problem.kernel if kernel_exponent else problem.kernel
         self.diagonal = problem.diagonal[self.rows] * self.kernel_scale
@@ -96,15 +97,19 @@ class Reduction:
         return Candidate(np.nan_to_num(coef) + 0.0, float(np.nan_to_num(intercept)))
 
     def expand_sum(self, terms: list[FloatArray], intercept: float) -> Iterator[Candidate]:
-        """The sum rounded to floats, and then exactly. No rows may have been merged."""
-        first = self.expand(terms[0], intercept)
+        """The sum rounded to floats, and then exactly. No rows may have been merged.
+
+        This intercept includes `scaled_centre`, so that it is not rounded again.
+        """
+        whole = float(np.nan_to_num(np.ldexp(intercept, self._y_exponent)))
+        first = Candidate(self.expand(terms[0], 0.0).coef, whole)
         spread = np.zeros((len(terms), len(first.coef)))
         spread[:, self.rows] = np.ldexp(terms, self._coef_exponent)
         if len(terms) == 1 or not np.isfinite(spread).all():
             yield first
             return
-        yield self.expand(np.sum(terms[::-1], axis=0), intercept)
-        yield Candidate(exact_sum(list(spread)), first.intercept)
+        yield Candidate(self.expand(np.sum(terms[::-1], axis=0), 0.0).coef, whole)
+        yield Candidate(exact_sum(list(spread)), whole)
 
     def reduce(self, candidate: Candidate, residuals: FloatArray) -> Point:
         """The reverse of `expand`."""

@@ -66,9 +66,8 @@ class WorkingSets:
 
     def from_nearby(self, coef: FloatArray, intercept: float, growth: float) -> Point:
         """From the solution for a box that was `growth` times smaller."""
-        free = self._gram.points_among(
-            np.flatnonzero(self._dual.free(coef * growth * ONTO_THE_BOX))
-        )
+        is_free = self._dual.free(coef * growth * ONTO_THE_BOX)
+        free = self._gram.points_among(np.flatnonzero(is_free))
         if not (self._is_small or (self._gram.is_held and free <= _FACTOR_UP_TO)):
             return self.from_scratch()
         factored = self._factored()
@@ -84,7 +83,9 @@ class WorkingSets:
 
     @cached_property
     def _guess(self) -> tuple[Nystrom, Fit]:
-        return smoothed_fit(self._dual, *grown_for(self._dual, self._gram, self._max_points**2))
+        return smoothed_fit(
+            self._dual, *grown_for(self._dual, self._gram, self._max_points**2 * 2 // 3)
+        )
 
     def _factored(self) -> Factored:
         self._hold()
@@ -124,32 +125,27 @@ class WorkingSets:
     def _improved(self, point: Point, rows: IndexArray, is_close: bool) -> tuple[Point, bool]:
         """The point with these rows solved for, and whether they met the tolerance."""
         dual, n, points = self._dual, len(point.coef), self._gram.points_among(rows)
-        fits = points <= self._max_points
+        fits, all_fit = points <= self._max_points, self._gram.points <= self._max_points
         iterating = not fits or (points > _FACTOR_UP_TO and self._may_iterate)
-        if is_whole := len(rows) == n or (
-            iterating and len(rows) > _MOST * n and (self._gram.points <= self._max_points) == fits
-        ):
-            rows = np.arange(n)
+        if is_whole := len(rows) == n or (iterating and len(rows) > _MOST * n and all_fit):
             self._hold()
-            part, gram = dual, self._gram
+            rows, part, gram = np.arange(n), dual, self._gram
         else:
             gram = self._gram.part(rows).held() if fits else self._gram.part(rows)
             part = dual.part(rows, point, gram.times(point.coef[rows]))
         found = Point(point.coef[rows], point.intercept, point.residuals[rows])
         if iterating:
             model = self._guess[0] if is_whole else self._guess[0].part(rows)
-            found = iterate(
-                part, gram, model, found, points // _ROWS_A_STEP if fits else _MAX_STEPS
-            )
+            steps = points // _ROWS_A_STEP if fits else _MAX_STEPS
+            found = iterate(part, gram, model, found, steps)
             self._may_iterate = part.is_solved(found)
             self.out_of_memory = not (fits or self._may_iterate)
         if fits and not (iterating and self._may_iterate):
             factored = Factored(part, gram)
             found = factored.from_close(found) if is_close else factored.from_rough(found)
-        is_solved = part.is_solved(found)
         if is_whole:
-            return found, is_solved
+            return found, part.is_solved(found)
         coef = point.coef.copy()
         coef[rows] = found.coef
         rise = self._gram.times(coef - point.coef) + (found.intercept - point.intercept)
-        return Point(coef, found.intercept, point.residuals - rise), is_solved
+        return Point(coef, found.intercept, point.residuals - rise), part.is_solved(found)
