@@ -429,3 +429,14 @@ SOUND_FAMILIES = {
         "parameters": {"active_dims": [(0,), (1,), (2, 0)]},
     },
 }
+
+
+def changed(sound, name, change):
+    """The sound arguments, and the same with the result of one function changed."""
+    return sound, sound | {
+        name: lambda *X, **values: change(sound[name](*X, **values), *X, **values)
+    }
+
+
+def apart(X, Y, least=0.0):
+    return squared(X, Y) > least**2

@@ -21,3 +21,7 @@ def assert_reproduces(failure, **names):
         assert caught.typename in observed
     else:
         assert caught.type is AssertionError, caught.value
+
+
+def functions_in(arguments):
+    return {name: value for name, value in arguments.items() if callable(value)}

@@ -1,5 +1,6 @@
 """The rule that each member of a batch of kernels equals the same kernel on its own."""
 
+import math
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from typing import Any
@@ -9,7 +10,6 @@ from numpy.typing import NDArray
 
 from rkhs_ref.core.arithmetic.arrays import FloatArray
 from rkhs_ref.search.indefinite.designs import scattered
-from rkhs_ref.testing.engine.calling import UnjudgedError
 from rkhs_ref.testing.engine.case import Tables, Violation
 from rkhs_ref.testing.engine.differences import Side
 from rkhs_ref.testing.engine.shrink import significant
@@ -18,6 +18,7 @@ from rkhs_ref.testing.families.family import Family
 from rkhs_ref.testing.families.parameters import Range, Values
 from rkhs_ref.testing.kernels.cases import Cases
 from rkhs_ref.testing.kernels.comparisons import compare, side
+from rkhs_ref.testing.kernels.options import Function
 from rkhs_ref.testing.kernels.sample import Sample
 from rkhs_ref.testing.probing.routes import COPIED, DIAG, PLAIN, Route
 
@@ -40,90 +41,81 @@ class Batch:
     size: int
 
     def __call__(self, sample: Sample) -> Violation | None:
-        for index, member, route, together, alone in self._members(sample):
-            if found := self._compared(index, member, route, together, alone):
-                return replace(
-                    found,
-                    observed={"batch size": str(self.size), "member": str(index), **found.observed},
-                )
+        members, route, together = self._members(sample)
+        for index, member in enumerate(members):
+            if found := self._compared(index, member, route, together):
+                place = {"batch size": str(self.size), "member": str(index)}
+                return replace(found, observed={**place, **found.observed})
         return None
 
     def hints(self, sample: Sample) -> Iterator[str]:
-        members = list(self._members(sample))
-        together, alone = members[0][3], np.array([one[4] for one in members])
-        alone = alone if self.function == "batch" else alone.diagonal(axis1=1, axis2=2)
+        members, _, together = self._members(sample)
+        alone = np.array([member.call(self._single(member)) for member in members])
+        alone = alone.diagonal(axis1=1, axis2=2) if alone.ndim > together.ndim else alone
         for words, other in [
             ("Every member has the first one's values.", alone[0]),
             ("Every member has the last one's values.", alone[-1]),
             ("The members are in reverse order.", alone[::-1]),
         ]:
-            if np.allclose(together, other, rtol=1e-4, atol=0):
+            if np.allclose(together, other, rtol=sample.region.subject.eps**0.5, atol=0):
                 yield words
                 return
 
-    def _members(
-        self, sample: Sample
-    ) -> Iterator[tuple[int, Sample, Route, FloatArray, FloatArray]]:
-        region, subject = sample.region, sample.region.subject
-        members = [self._nearby(sample, index) for index in range(self.size)]
-        arrays = {
-            name: _stacked([one[name] for one in members], subject.dtype) for name in members[0]
-        }
-        full = self.function == "batch"
-        route = Route(
-            f"{self.function}({'X, Y' if full else 'X'}, **arrays)",
-            lambda batch, *tables: batch(
-                *tables, **{name: one.copy() for name, one in arrays.items()}
-            ),
-            (f"arrays = {source(arrays)}",),
-            function=self.function,
-            axes=(self.size, "n", "m") if full else (self.size, "n"),
+    def _members(self, sample: Sample) -> tuple[list[Sample], Route, FloatArray]:
+        """Each on its own, and the one call for them all with its values."""
+        values, dtype = (
+            [self._nearby(sample, index) for index in range(self.size)],
+            sample.region.subject.dtype,
         )
-        together = sample.call(route)
-        for index, values in enumerate(members):
-            if (other := self.family.subject(values, region.dimension)) is None:
-                raise UnjudgedError
-            other.coarser |= subject.coarser
-            member = replace(
-                sample, region=replace(region, subject=other), simpler_regions=lambda _: ()
-            )
-            yield index, member, route, together, member.call(PLAIN if full else COPIED)
+        arrays = {name: _stacked([one[name] for one in values], dtype) for name in values[0]}
+
+        def run(batch: Function, *tables: FloatArray) -> object:
+            return batch(*tables, **{name: array.copy() for name, array in arrays.items()})
+
+        points = sample.points()
+        label, setup = (
+            f"{self.function}({', '.join(points)}, **arrays)",
+            f"arrays = {source(arrays)}",
+        )
+        route = Route(
+            label, run, (setup,), function=self.function, axes=(self.size, *"nm"[: len(points)])
+        )
+        return [self.family.at(sample, one) for one in values], route, sample.call(route)
+
+    def _single(self, member: Sample) -> Route:
+        if self.function == "batch":
+            return PLAIN
+        return DIAG if "diag" in member.region.subject.functions else COPIED
 
     def _compared(
-        self, index: int, member: Sample, route: Route, together: FloatArray, alone: FloatArray
+        self, index: int, member: Sample, route: Route, together: FloatArray
     ) -> Violation | None:
-        subject, single, batched = member.region.subject, PLAIN, together[index]
-        if self.function == "batch_diag":
-            single = DIAG if "diag" in subject.functions else COPIED
-            alone = alone.copy()
-            np.fill_diagonal(alone, member.call(DIAG) if single is DIAG else alone.diagonal())
-            batched = np.where(np.eye(len(alone)), together[index], alone)
+        single = self._single(member)
+        alone = member.call(single)
+        # Diagonals are compared within a Gram matrix, whose allowances they have.
+        first = np.array(member.call(COPIED) if single is DIAG else alone)
+        second = together[index] if single is PLAIN else first.copy()
+        if single is DIAG:
+            np.fill_diagonal(first, alone)
+        if single is not PLAIN:
+            np.fill_diagonal(second, together[index])
 
         def sides(i: int, j: int) -> tuple[Side, Side]:
-            place = (index, i, j)[: together.ndim]
-            own = (
-                side(member, DIAG, alone.diagonal(), i)
-                if single is DIAG
-                else side(member, single, alone, i, j)
-            )
-            return side(member, route, together, *place), own._replace(setup=subject.setup)
+            own = side(member, single, alone, *(i, j)[: alone.ndim])
+            batched = side(member, route, together, *(index, i, j)[: together.ndim])
+            return batched, own._replace(setup=member.region.subject.setup)
 
         message = f"a member of {self.function} differs from the same kernel on its own"
-        return compare(
-            member.judging(self.function, single.function),
-            batched,
-            alone,
-            message,
-            sides,
-            noisy=single is not DIAG,
-        )
+        judged = member.judging(self.function, single.function)
+        return compare(judged, first, second, message, sides, noisy=single is not DIAG)
 
     def _nearby(self, sample: Sample, index: int) -> Values:
         """Each range's value moved by up to a half, and exact in the points' type."""
         subject, values = sample.region.subject, dict(sample.region.subject.parameters)
         for place, (name, span) in enumerate(self.family.parameters.items()):
             if isinstance(span, Range):
-                value, share = values[name], (index * (0.618 + place / 7)) % 1 / 2
+                # An irrational stride keeps the members apart, and differs between parameters.
+                value, share = values[name], index * math.sqrt(place + 0.4) % 1 / 2
                 step = share * (np.abs(value) if span.logarithmic else (span.high - span.low) / 2)
                 moved = significant(
                     np.where(value + step <= span.high, value + step, value - step), 3

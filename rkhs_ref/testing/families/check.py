@@ -82,22 +82,22 @@ def check_family(
     members = _members(family)
     if family.functions and any(cases.region.subject.outputs.count > 1 for cases in members):
         raise InputError("with outputs, there can be no grad, batch or batch_diag")
-    few = (
-        members[: len(family.shared.dims)]
-        + members[len(family.shared.dims) :][:: -max(1, len(members) // 3)]
-    )
+    usual, others = members[: len(family.shared.dims)], members[len(family.shared.dims) :]
+    few = usual + others[:: -max(1, len(others) // 3)]
+    own = {
+        "grad": _gradient_stages(family, members),
+        "batch": _batch_stages(family, "batch", few),
+        "batch_diag": _batch_stages(family, "batch_diag", few),
+    }
     search = examine(
         family_checks(**options),
         lambda check: few if check in _STRUCTURAL else members,
         family.notes,
+        [
+            (check, own[name] if given[name] else f"no {name} was given")
+            for check, name in _OWN.items()
+        ],
     )
-    for check, needed in _OWN.items():
-        stages = (
-            _gradient_stages(family, members)
-            if needed == "grad"
-            else _batch_stages(family, needed, few)
-        )
-        search.run(check, stages if given[needed] else f"no {needed} was given")
     return search.report(*dict.fromkeys(family.notes), hints=partial(_hints, family, members))
 
 

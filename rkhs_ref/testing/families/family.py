@@ -5,10 +5,11 @@ from dataclasses import dataclass, field, replace
 from functools import partial
 
 from rkhs_ref.core.errors import InputError
-from rkhs_ref.testing.engine.calling import CallError, attempt
+from rkhs_ref.testing.engine.calling import CallError, UnjudgedError, attempt
 from rkhs_ref.testing.engine.text import source
 from rkhs_ref.testing.families.parameters import Parameters, Values
 from rkhs_ref.testing.kernels.options import Function, Options
+from rkhs_ref.testing.kernels.sample import Sample
 from rkhs_ref.testing.probing.region import Region, survey
 from rkhs_ref.testing.probing.subject import Subject
 
@@ -46,6 +47,16 @@ class Family:
                 setup.insert(0, "parameter_grad = grad")
             return replace(subject, functions=functions, setup=setup)
         return None
+
+    def at(self, sample: Sample, values: Values) -> Sample:
+        """The same points for the kernel at nearby values, whose scales are taken to be alike."""
+        if (subject := self.subject(values, sample.region.dimension)) is None:
+            raise UnjudgedError
+        subject.coarser, subject.mutations = (
+            sample.region.subject.coarser,
+            sample.region.subject.mutations,
+        )
+        return replace(sample, region=replace(sample.region, subject=subject))
 
     def region(self, values: Values, dimension: int) -> Region | None:
         if (key := (dimension, source(values))) not in self._regions:

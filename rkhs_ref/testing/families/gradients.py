@@ -63,38 +63,28 @@ class Sweep:
                 yield f"It is the derivative in {variable}, not in {self.name}."
                 return
         if found and (factor := common_factor(self._balance(*one) for one in found)) is not None:
+            negated = abs(factor + 1) < 1e-2
             yield (
-                "It has the wrong sign."
-                if abs(factor + 1) < 1e-2
-                else f"It is {factor:.4g} times the derivative."
+                "It has the wrong sign." if negated else f"It is {factor:.4g} times the derivative."
             )
 
     def _step(self, value: FloatArray | float) -> FloatArray | float:
         span = self.span
         size = np.abs(value) if span.logarithmic else np.full(np.shape(value), span.high - span.low)
         # Features move by unequal steps, so that one taken for another shows.
-        step = (
-            self.share * size / np.sqrt(np.arange(1, np.size(value) + 1)).reshape(np.shape(value))
-        )
+        places = np.arange(1, np.size(value) + 1).reshape(np.shape(value))
+        step = self.share * size / np.sqrt(places)
         step = np.where(value + step <= span.high, step, -step)
         return step if span.per_feature else float(step)
 
     def _sampled(self, sample: Sample) -> tuple[FloatArray, FloatArray, FloatArray]:
         """The parameter, k and the gradient at each node. The last axis is for the features."""
-        region, (X, Y) = sample.region, sample.tables
-        values, kernels, gradients = region.subject.parameters, [], []
+        values, (X, Y) = sample.region.subject.parameters, sample.tables
         path = [values[self.name] + node * self._step(values[self.name]) for node in NODES.tolist()]
-        for moved in ({**values, self.name: value} for value in path):
-            member = replace(
-                sample,
-                region=replace(
-                    region, subject=self.family.subject(moved, region.dimension) or region.subject
-                ),
-            )
-            gradients.append(member.call(self._route()).reshape(len(X), len(Y), -1))
-            kernels.append(member.call(PLAIN))
-            region.subject.coarser |= member.region.subject.coarser
-        return np.reshape(path, (len(NODES), -1)), np.array(kernels), np.array(gradients)
+        members = [self.family.at(sample, {**values, self.name: value}) for value in path]
+        G = np.array([member.call(self._route()) for member in members])
+        K = np.array([member.call(PLAIN) for member in members])
+        return np.reshape(path, (len(NODES), -1)), K, G.reshape(len(NODES), len(X), len(Y), -1)
 
     def _route(self) -> Route:
         def run(grad: Function, X: FloatArray, Y: FloatArray) -> object:
@@ -111,13 +101,9 @@ class Sweep:
         return Route(f"{call}[{self.name!r}]", run, setup, function="parameter_grad", axes=axes)
 
     def _balance(self, sample: Sample, path: FloatArray, K: FloatArray, G: FloatArray) -> Balance:
-        region, terms = sample.region, G * (path[-1] - path[0])
-        rounding = sample.judging("parameter_grad").tolerance.share(region) * np.abs(terms).sum(
-            axis=3
-        )
-        quick = Balance.of(K, terms.sum(axis=3), sample.tolerance.flat(region, *K) + rounding)
-        if quick.holds:
+        region, tolerance, terms = sample.region, sample.tolerance, G * (path[-1] - path[0])
+        share = sample.judging("parameter_grad").tolerance.share(region)
+        slopes, rounding = terms.sum(axis=3), share * np.abs(terms).sum(axis=3)
+        if (quick := Balance.of(K, slopes, tolerance.flat(region, *K) + rounding)).holds:
             return quick
-        return Balance.of(
-            K, terms.sum(axis=3), sample.tolerance.entries(region, *sample.tables, *K) + rounding
-        )
+        return Balance.of(K, slopes, tolerance.entries(region, *sample.tables, *K) + rounding)

@@ -1,6 +1,6 @@
 """Running the checks of one kernel, or of a family's members, in order."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
 from functools import partial
 
@@ -17,7 +17,10 @@ _NOTABLE_NOISE = 1e-8
 
 
 def examine(
-    checks: Sequence[str], members: Callable[[str], list[Cases]], notes: list[str]
+    checks: Sequence[str],
+    members: Callable[[str], list[Cases]],
+    notes: list[str],
+    further: Iterable[tuple[str, Iterable[Stage[Sample]] | str]] = (),
 ) -> Search[Sample]:
     """Each check runs on members(check), and "psd" on them all. Adds to the notes."""
     search, everyone = Search[Sample](results={"inputs-unchanged": None}), members("psd")
@@ -27,6 +30,8 @@ def examine(
             search.run(check, stages(check, members(check)))
         elif check in STANDARD or not str(reasons[-1]).endswith("was given"):
             search.run(check, str(reasons[-1]))
+    for check, own_stages in further:
+        search.run(check, own_stages)
     search.results["inputs-unchanged"] = search.first(_mutations(everyone))
     found = [check for check, result in search.results.items() if isinstance(result, Finding)]
     for check in filter(STRICT.__contains__, checks):
