@@ -10,7 +10,7 @@ from rkhs_ref.core.arithmetic.arrays import FloatArray
 from rkhs_ref.core.arithmetic.exact_products import exact_combination
 from rkhs_ref.core.arithmetic.flint_arrays import Balls
 from rkhs_ref.core.arithmetic.rounding import UNIT
-from rkhs_ref.search.minimiser.dual import Dual
+from rkhs_ref.search.minimiser.dual import Dual, Point
 from rkhs_ref.search.minimiser.feature_maps import FeatureMap, midpoints
 from rkhs_ref.search.minimiser.features import NormalEquations
 from rkhs_ref.search.minimiser.interior import FeatureFit
@@ -44,19 +44,28 @@ class Corrections:
             self._correct(fit.response * (midpoints(residuals) - wanted))
         self._settle()
         intercept = float(midpoints(self._intercept - self._offset))
-        is_loose = self._mapping.features.lengths**2 * fit.response.max() > _LOOSE
-        origin = np.where(is_loose, self._mapping.origin, 0.0)
+        objective = float(fit.weights @ fit.weights) / 2 + dual.losses(fit.residuals)
         for _ in range(_INTERCEPT_ROUNDS):
             miss = float(midpoints(intercept - (self._intercept - self._offset)))
-            if not abs(miss) > 4 * UNIT * dual.spread:
+            gap = dual.gap(Point(fit.coef, fit.intercept, fit.residuals - miss))
+            if not (abs(miss) > UNIT * dual.spread and gap > dual.rtol * objective + dual.atol):
                 break
-            # Far from the origin the intercept is huge, and its rounding would shift every value.
-            # It is the fit's value at the origin, so the slightest tilt makes it a float.
-            tilt, shift = self._equations.solve(origin, 1.0)
-            scale = miss / (origin @ tilt + shift)
-            self._move(scale * tilt, scale * shift)
+            self._tilt(miss)
             self._settle()
         return self._terms, intercept
+
+    def _tilt(self, rise: float) -> None:
+        """Raise the fit's value at the origin, which is the intercept, and barely move the rest.
+
+        Far from the origin the intercept is huge, and rounding it would shift every value.
+        """
+        origin, lengths = self._mapping.origin, self._mapping.features.lengths
+        is_loose = lengths**2 * self._fit.response.max() > _LOOSE
+        tilt, shift = self._equations.solve(np.where(is_loose, origin, 0.0), 1.0)
+        # What the coefficients cannot follow, the next correction takes back.
+        lost_tilt, lost_shift = self._equations.solve(tilt, 0.0)
+        scale = rise / (origin @ (tilt - lost_tilt) + (shift - lost_shift))
+        self._move(scale * tilt, scale * shift)
 
     def _settle(self) -> None:
         """Correct until K·a is within a small share of an ulp of Φw."""
