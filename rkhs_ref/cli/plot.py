@@ -1,4 +1,4 @@
-"""The picture of `fit --plot`: the cross-validation curves, and the fit."""
+"""Saving a `--plot`, and the picture of `fit`: the cross-validation curves, and the fit."""
 
 import io
 from importlib.util import find_spec
@@ -15,6 +15,7 @@ from rkhs_ref.oracle.solution import Solution
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
+    from matplotlib.figure import Figure
 
 _FORMATS = (".png", ".svg", ".pdf")
 _CURVE_POINTS = 500
@@ -43,8 +44,12 @@ def save(
         if scores:
             _draw_scores(axes[0], scores)
         _draw_fit(axes[-1], solution, columns)
-        image = io.BytesIO()
-        figure.savefig(image, format=Path(path).suffix[1:].lower(), dpi=150)
+        write_figure(path, figure)
+
+
+def write_figure(path: str, figure: "Figure") -> None:
+    image = io.BytesIO()
+    figure.savefig(image, format=Path(path).suffix[1:].lower(), dpi=150)
     write_atomically(path, image.getvalue())
 
 

@@ -1,7 +1,10 @@
 """The kit for testing other implementations."""
 
+from rkhs_ref.testing.drawing import plot_refutation
 from rkhs_ref.testing.engine.report import Failure, Report
 from rkhs_ref.testing.families.check import check_family
+from rkhs_ref.testing.frameworks.jax_kernels import family_from_jax, from_jax
+from rkhs_ref.testing.frameworks.torch_kernels import family_from_torch, from_torch
 from rkhs_ref.testing.kernels.check import check_kernel
 from rkhs_ref.testing.mmd.check import check_mmd
 from rkhs_ref.testing.posteriors.check import check_posterior
@@ -26,5 +29,10 @@ __all__ = [
     "check_mmd",
     "check_posterior",
     "check_solver",
+    "family_from_jax",
+    "family_from_torch",
+    "from_jax",
+    "from_torch",
     "parametrize_with_checks",
+    "plot_refutation",
 ]
