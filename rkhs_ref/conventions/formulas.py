@@ -88,7 +88,7 @@ FORMULAS = {
 }
 
 
-def named_formula(name: str, /, **parameters: float | str) -> Formula:
+def named_formula(name: str, /, **parameters: object) -> Formula:
     """One of `FORMULAS`. Parameters that are left out are 1, unless the entry has a default.
 
     "gibbs" takes its length scale as a formula in x, as in l="1 + norm_x^2".

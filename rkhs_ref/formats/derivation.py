@@ -4,17 +4,21 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
 
+from rkhs_ref.core.errors import TooComplexError
 from rkhs_ref.core.formulas.checker import Line
 from rkhs_ref.core.formulas.reading import read
+from rkhs_ref.core.formulas.scope import Scope
 from rkhs_ref.core.formulas.setting import DOMAINS, Domain, Setting
 from rkhs_ref.core.formulas.steps import RULES, Kind
-from rkhs_ref.core.formulas.terms import number
+from rkhs_ref.core.formulas.terms import DIM, ZERO, Term, number
 from rkhs_ref.core.formulas.theorems import THEOREMS
 from rkhs_ref.formats import formulas
 from rkhs_ref.formats.formulas import Writer
 
 # What the given terms of these rules are called in their reasons.
-_GIVEN = dict.fromkeys(["feature", "difference", "separate", "warp"], ("g(x)",))
+_GIVEN: dict[str, tuple[str, ...]] = dict.fromkeys(
+    ["feature", "difference", "separate", "warp"], ("g(x)",)
+)
 _GIVEN |= {"Markov": ("u(x)", "v(x)"), "Pólya": ("h(x)",), "integrated Brownian motion": ("n",)}
 _GIVEN |= dict.fromkeys(["Gneiting", "anchored root"], ("p",))
 _ESCAPES = {"^": r"\^{}", "_": r"\_", "−": "--", "·": r"$\cdot$", "²": "$^2$", "ⁿ": "$^n$"}
@@ -73,29 +77,41 @@ class Derivation:
             return plain.translate(str.maketrans(_ESCAPES)) if write.latex else plain
 
         line, uses = statement
-        kind, term, dimension = line.claim
-        stated = write(term) if line.built == term else f"{write(term)} = {write(line.built)}"
-        what = kind.value + (
-            f" in dimension {math(write(dimension))}" if kind == Kind.DISTANCE else ""
-        )
+        (kind, term, dimension), scope = line.claim, Scope(line.setting)
+        built = _without_zeros(line.built, scope)
+        stated = write(term) if built == term else f"{write(term)} = {write(built)}"
+        what = kind.value
+        if kind == Kind.DISTANCE and dimension != DIM:
+            what += f" in dimension {math(write(scope.form(dimension).term))}"
         if line.setting != self.last.setting:
             what += f" {place(line.setting, write)}"
-        reason, names = words(RULES[line.rule].reason), _GIVEN.get(line.rule, ())
+        reason = words(RULES[line.rule].reason)
         if line.rule in THEOREMS:
-            formula = read(THEOREMS[line.rule].formula)
-            reason, names = (
-                f"{math(write(formula))} {reason}",
-                tuple(sorted(formula.symbols - {"t"})),
-            )
-        given = line.given[len(line.given) - len(names) :] if line.rule in THEOREMS else line.given
-        details = [
-            math(f"{name} = {write(value)}") for name, value in zip(names, given, strict=False)
-        ]
-        conditions = dict.fromkeys(c for c in line.conditions if c.difference.symbols)
-        details += [math(write.condition(condition)) for condition in conditions]
+            formula = THEOREMS[line.rule].formula
+            names = sorted(read(formula).symbols & {"p", "q"})
+            constants = dict(zip(reversed(names), reversed(line.given), strict=False))
+            reason = f"{math(write(read(formula, **constants)))} {reason}"
+        given = zip(_GIVEN.get(line.rule, ()), line.given, strict=False)
+        details = [f"{name} = {write(value)}" for name, value in given]
+        # What is plain from its form, as 2 > 0 is, goes unsaid.
+        conditions = [c._replace(left=_shorter(c.left, scope)) for c in line.conditions]
+        details += write.conditions(c for c in conditions if c.difference.symbols)
         premises = f" of {', '.join(f'({use})' for use in uses)}" if uses else ""
-        why = "; ".join([reason, *details])
+        why = "; ".join([reason, *map(math, details)])
         return f"{math(stated)} is {what}. [{words(line.rule)}{premises}: {why}]"
+
+
+def _without_zeros(term: Term, scope: Scope) -> Term:
+    """Rules leave such parts as |0|^p and 0·x in what they build."""
+    term = term.rebuilt(lambda part: _without_zeros(part, scope))
+    return ZERO if ZERO in term.args and _shorter(term, scope) == ZERO else term
+
+
+def _shorter(term: Term, scope: Scope) -> Term:
+    try:
+        return min(term, scope.form(term).term, key=lambda each: len(formulas.text(each)))
+    except (TooComplexError, ArithmeticError):
+        return term
 
 
 def place(setting: Setting, write: Writer = formulas.text) -> str:

@@ -1,6 +1,7 @@
 """Terms and conditions as text that the parser reads back, and as LaTeX."""
 
 import re
+from collections.abc import Iterable
 from dataclasses import dataclass
 from fractions import Fraction
 
@@ -29,6 +30,18 @@ class Writer:
         left, operator, right = condition
         mark = _OPERATORS.get(operator, operator) if self.latex else operator
         return f"{self(left)} {mark} {self(right)}"
+
+    def conditions(self, conditions: Iterable[Condition]) -> list[str]:
+        """With 0 < p and p <= 2 as one chain."""
+        chains: list[str] = []
+        last = None
+        for condition in dict.fromkeys(conditions):
+            written = self.condition(condition)
+            if last and last.right == condition.left and last.operator[0] == condition.operator[0]:
+                written = chains.pop() + written.removeprefix(self(condition.left))
+            chains.append(written)
+            last = condition
+        return chains
 
     def _within(self, term: Term, level: int) -> str:
         written, own = self._written(term)
@@ -98,7 +111,7 @@ class Writer:
     def _symbol(self, name: str) -> str:
         if self.indexed and name in ("x", "y"):
             name += "[i]"
-        if not self.latex or len(name) == 1:
+        if not self.latex:
             return name
         if name in _SYMBOLS:
             return _SYMBOLS[name]

@@ -25,11 +25,11 @@ from rkhs_ref.formats.formulas import text
 from rkhs_ref.oracle.kernel_terms import UntraceableError, traced
 from rkhs_ref.oracle.verdict import Verdict
 from rkhs_ref.search.derivations import refute
-from rkhs_ref.search.derivations.derive import Attempt, derive, narrower_settings
+from rkhs_ref.search.derivations.derive import BRIEF, Attempt, derive, narrower_settings
 from rkhs_ref.search.indefinite.domains import takes
 
-# A witness with more points than this is not printed whole.
-_POINTS_SHOWN = 12
+# A witness with more coordinates than this is not printed whole.
+_NUMBERS_SHOWN = 30
 
 
 @dataclass(frozen=True, repr=False)
@@ -111,25 +111,26 @@ def _if_taken(kernel: Kernel, verdict: KernelVerdict) -> KernelVerdict:
 
 def _decide(term: Term, setting: Setting, name: str) -> KernelVerdict:
     claim = _claim(name, setting)
-    attempt = derive(term, setting)
-    if proof := _checked(term, setting, attempt):
+    if proof := _checked(term, setting, derive(term, setting, BRIEF)):
         return _proved(proof, claim)
     _require_defined(term, setting, name)
     within, narrower = None, None
     for other in narrower_settings(term, setting):
-        if proof := _checked(term, other, derive(term, other)):
+        if other != setting and (proof := _checked(term, other, derive(term, other, BRIEF))):
             within, narrower = other, _proved(proof, _claim(name, other))
             break
     for witness in refute.witnesses(term, setting, within):
         with suppress(UndefinedError):
             if refutation := check_witness(term, setting, witness):
                 return KernelVerdict(refutation, claim, _evidence(refutation, setting), narrower)
+    if proof := _checked(term, setting, attempt := derive(term, setting)):
+        return _proved(proof, claim)
     return KernelVerdict(None, claim, f"no witness was found, and {_obstacle(attempt)}", narrower)
 
 
 def _checked(term: Term, setting: Setting, attempt: Attempt) -> KernelProof | None:
     try:
-        return attempt.last and check_derivation(term, setting, attempt.last)
+        return check_derivation(term, setting, attempt.last) if attempt.last else None
     except RejectedError as error:
         attempt.rejections.append(error)
         return None
@@ -166,15 +167,15 @@ def _require_defined(term: Term, setting: Setting, name: str) -> None:
         try:
             check_witness(term, setting, witness)
         except UndefinedError as error:
-            x, y = map(_point, witness.points)
+            points = " and ".join(dict.fromkeys(map(_point, witness.points)))
             hint = "; sinc(t) is sin(t)/t with 1 at 0" if term.uses("sin") else ""
             raise UndefinedError(
-                f"{name} is undefined at x = {x}, y = {y}{_parameters(witness)}: {error}{hint}"
+                f"{name} is undefined with x and y at {points}{_parameters(witness)}: {error}{hint}"
             ) from None
 
 
 def _claim(name: str, setting: Setting) -> str:
-    conditions = ", ".join(map(text.condition, setting.assumptions))
+    conditions = ", ".join(text.conditions(setting.assumptions))
     return f"{name} is a kernel {place(setting)}" + (f", where {conditions}" if conditions else "")
 
 
@@ -186,10 +187,11 @@ def _evidence(refutation: KernelRefutation, setting: Setting) -> str:
         where = f"the points {points}{scaled}{_parameters(witness)}"
         return f"it is not symmetric: k(x, y) − k(y, x) ≈ {value} at {where}"
     count, dimension = witness.points.shape
-    if count > _POINTS_SHOWN:
+    if witness.points.size > _NUMBERS_SHOWN:
         where = f"the {count} points and weights of the witness, in dimension {dimension}"
     else:
-        where = f"the points {points}{scaled} with v = ({', '.join(map(_number, witness.weights))})"
+        weights = ", ".join(map(_number, witness.weights))
+        where = f"the point{'s' if count > 1 else ''} {points}{scaled} with v = ({weights})"
     return f"vᵀKv ≈ {value} < 0 at {where}{_parameters(witness)}"
 
 

@@ -30,7 +30,7 @@ def traced(kernel: Kernel, dims: int | None, setting: Setting) -> tuple[Term, Se
     taken = [d for d in range(1, _MAX_TRIED + 1) if takes(kernel, np.full((1, d), 0.5))]
     dimension = taken[0] if dims is None and len(taken) == 1 else question.dimension_of(ZERO, dims)
     point, domain = np.ones((1, dimension or min(taken, default=1))), setting.domain
-    if domain == REAL and taken and not takes(kernel, -point):
+    if domain == REAL and takes(kernel, point) and not takes(kernel, -point):
         domain = DOMAINS["non-negative" if takes(kernel, point * 0) else "positive"]
     try:
         term = trace(kernel.formula, dimension)

@@ -26,7 +26,8 @@ def float_bounds(
         # An interval that misses the domain keeps an end outside it, whose value is NaN.
         inside = np.maximum(start, function.low), np.minimum(end, function.high)
         corners = [function.in_floats(*corner) for corner in product(inside, *others)]
-        least, most, spread = reduce(np.minimum, corners), reduce(np.maximum, corners), 0.0
+        least, most = reduce(np.minimum, corners), reduce(np.maximum, corners)
+        spread = np.zeros(())
     else:
         ((mid, spread),) = arguments
         least = most = function.in_floats(mid)
@@ -47,6 +48,6 @@ def _by_arb(
 
     flat = [part for argument in arguments for part in argument]
     with precision(_BITS):
-        lower, upper = np.frompyfunc(ends, len(flat), 2)(*flat)
+        lower, upper = np.vectorize(ends, [np.float64, np.float64])(*flat)
     # Arb rounds to the nearest float.
-    return below(np.asarray(lower, dtype=np.float64)), above(np.asarray(upper, dtype=np.float64))
+    return below(lower), above(upper)

@@ -135,7 +135,6 @@ BY_NAME = {
         RealFunction("atanh", np.arctanh, arb.atanh, low=-1.0, high=1.0, open=True),
         RealFunction("erf", _special("erf"), arb.erf, elementary=False),
         RealFunction("erfc", _special("erfc"), arb.erfc, elementary=False),
-        RealFunction("gamma", _special("gamma"), arb.gamma, None, 0.0, open=True, elementary=False),
         RealFunction(
             "iszero", lambda t: (t == 0) * 1.0, _is_zero, None, elementary=False, even=True
         ),

@@ -137,5 +137,5 @@ def _mirrored(check: Check, term: Term) -> Term:
     """f(x, −y), for an f on the whole space with f(−x, −y) = f(x, y)."""
     if check.inner.setting.domain != REAL:
         raise RejectedError("the premise must hold on the whole space")
-    check.require_equal(reflected(term), reflected(swapped(term)), check.inner)
+    check.require_equal(reflected(term), swapped(reflected(term)), check.inner)
     return reflected(term)

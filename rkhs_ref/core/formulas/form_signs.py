@@ -3,12 +3,13 @@
 import math
 from collections.abc import Callable, Iterable, Iterator
 from fractions import Fraction
-from functools import reduce
+from functools import lru_cache, reduce
 from typing import TypeAlias
 
 from flint import fmpq_mpoly
 
 from rkhs_ref.core.arithmetic.exact import to_fmpq
+from rkhs_ref.core.formulas.budget import Budget
 from rkhs_ref.core.formulas.evaluation import range_on
 from rkhs_ref.core.formulas.forms import BRACKET, ONE, PI, Atom, E, Form, alone, product
 from rkhs_ref.core.formulas.functions import FUNCTIONS
@@ -32,6 +33,7 @@ from rkhs_ref.core.signs.facts import (
 FormFact: TypeAlias = tuple[Form, Signs]
 # Roots of higher order are known by their signs alone, as their equations slow the proofs.
 _MAX_ROOT = 4
+_WORK_OF_A_QUESTION = 60
 
 
 class FormSigns:
@@ -41,17 +43,21 @@ class FormSigns:
         form: Callable[[Term], Form],
         holds: Callable[[Condition], bool],
         always_holds: Callable[[Condition], bool],
-        assumed: list[FormFact],
-        proved: list[FormFact],
+        budget: Budget,
     ) -> None:
-        self._domain, self._form = domain, form
+        self._domain, self._form, self._budget = domain, form, budget
         self._holds, self._always_holds = holds, always_holds
-        self.assumed, self.proved = assumed, proved
-        self.forget()
-
-    def forget(self) -> None:
+        # What the setting or a case assumes, and what rules have shown.
+        self.assumed: list[FormFact] = []
+        self.proved: list[FormFact] = []
         self._signs: dict[Form, Signs] = {}
+        self._earlier: dict[Form, Signs] = {}
         self._laws: dict[Atom, list[FormFact]] = {}
+
+    def reconsider(self) -> None:
+        """After a new fact. Earlier answers stay true, and are where the next ones start."""
+        self._earlier |= self._signs
+        self._signs, self._laws = {}, {}
 
     def signs(self, form: Form) -> Signs:
         """Includes every sign that the form takes."""
@@ -62,8 +68,8 @@ class FormSigns:
         if form not in self._signs:
             # A question that comes up again while it is being answered gets the answer so far.
             known = self._signs
-            known[form] = ANY
-            known[form] = self._termwise(form)
+            known[form] = self._earlier.get(form, ANY)
+            known[form] &= self._termwise(form)
             if len(known[form]) > 1:
                 known[form] = self._decided(form, known[form])
         return self._signs[form]
@@ -87,6 +93,7 @@ class FormSigns:
         roots = [atom for part in parts for atom, _ in part.powers if atom.name in (BRACKET, "abs")]
         parts += [atom.args[0] for atom in roots if not quotient(atom.args[0])[1]]
         polys, variables = polynomials(parts)
+        self._budget.spend(_WORK_OF_A_QUESTION + len(variables) * sum(map(len, parts)))
         poly = dict(zip(parts, polys, strict=True))
         known = []
         for (top, bottom), (_, signs) in zip(quotients, facts, strict=True):
@@ -97,7 +104,7 @@ class FormSigns:
         for variable, power in zip(polys[0].context().gens(), variables, strict=False):
             known += self._of_variable(variable, power, poly)
         return frozenset(
-            s for s in candidates if possible([known[0].having(frozenset({s})), *known])
+            s for s in candidates if _possible(known[0].having(frozenset({s})), *known)
         )
 
     def _relevant(self, form: Form) -> list[FormFact]:
@@ -152,6 +159,12 @@ class FormSigns:
             k = 2 if atom.name == "abs" else 1
             if root.numerator == 1 and root.denominator <= _MAX_ROOT:
                 yield Fact(variable ** (k * root.denominator) - poly[atom.args[0]] ** k, ZERO)
+
+
+@lru_cache(2**12)
+def _possible(*facts: Fact) -> bool:
+    """The search asks the same questions as the final check."""
+    return possible(facts)
 
 
 def of_power(base: Signs, exponent: Fraction | None) -> Signs:

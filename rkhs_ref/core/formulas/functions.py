@@ -67,7 +67,6 @@ FUNCTIONS = {
     "atanh": Definition(needs="-1 < a < 1", means="(log(1 + a) - log(1 - a))/2"),
     "erf": Definition(slope="2*exp(-a^2)/sqrt(pi)", parity=-1, bounds="-1 < f < 1", sign="a"),
     "erfc": Definition(means="1 - erf(a)"),
-    "gamma": Definition(needs="a > 0", values=((1, "1"),), bounds="f > 0"),
     # sin(a)/a, and 1 at 0.
     "sinc": Definition(parity=1, values=_ONE_AT_ZERO, bounds="-1 <= f <= 1"),
     # 1 at 0, and 0 elsewhere.

@@ -7,6 +7,7 @@ from fractions import Fraction
 from flint import fmpz
 
 from rkhs_ref.core.formulas import forms
+from rkhs_ref.core.formulas.budget import Budget
 from rkhs_ref.core.formulas.forms import BRACKET, ONE, Atom, E, Form, alone, constant, product
 from rkhs_ref.core.formulas.functions import FUNCTIONS
 from rkhs_ref.core.formulas.polynomials import factored
@@ -21,13 +22,16 @@ _PRIME_BITS = 28
 class Normaliser:
     """`signs` includes each sign that a form takes. `summand` is for the inside of sum and prod."""
 
-    def __init__(self, signs: Callable[[Form], Signs], summand: Callable[[Term], Form]) -> None:
-        self._signs, self._summand = signs, summand
+    def __init__(
+        self, signs: Callable[[Form], Signs], summand: Callable[[Term], Form], budget: Budget
+    ) -> None:
+        self._signs, self._summand, self._budget = signs, summand, budget
         self.known: dict[Term, Form] = {}
 
     def form(self, term: Term) -> Form:
         if term not in self.known:
             self.known[term] = self._form(term)
+            self._budget.spend(1 + 3 * len(self.known[term]))
         return self.known[term]
 
     def _form(self, term: Term) -> Form:

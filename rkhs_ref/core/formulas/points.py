@@ -11,6 +11,7 @@ from rkhs_ref.core.formulas.terms import (
     Term,
     X,
     Y,
+    add,
     call,
     index_of,
     is_coordinate,
@@ -51,6 +52,16 @@ def on_the_line(k: Term) -> Term:
         return symbol(k.key[0])
     sizes = {R: X - Y, NORM_X: X, NORM_Y: Y}
     return call("abs", sizes[k]) if k in sizes else {"dot": X * Y, "dim": ONE}.get(k.key, k)
+
+
+def in_coordinates(k: Term, dimension: int) -> Term:
+    """k in a known dimension, with r, dot and the norms written out."""
+    pairs = [(symbol(f"x[{i}]"), symbol(f"y[{i}]")) for i in range(dimension)]
+    norm = add(x**2 for x, _ in pairs) ** HALF
+    distance = add((x - y) ** 2 for x, y in pairs) ** HALF
+    return k.replace(
+        {NORM_X: norm, NORM_Y: swapped(norm), R: distance, DOT: add(x * y for x, y in pairs)}
+    )
 
 
 def is_on_the_line(k: Term) -> bool:

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from contextlib import suppress
+from dataclasses import replace
 from functools import lru_cache
 from typing import Any
 
@@ -19,6 +20,8 @@ proposers: list[Callable[[Term, Setting], Step | None]] = []
 
 @lru_cache(256)
 def is_kernel(term: Term, setting: Setting) -> bool:
+    if setting.dimension and is_kernel(term, replace(setting, dimension=None)):
+        return True
     for propose in proposers:
         with suppress(RejectedError, InputError):
             goal = in_setting(term, setting)

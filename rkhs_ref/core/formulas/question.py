@@ -6,12 +6,13 @@ from fractions import Fraction
 
 from rkhs_ref.core import inputs
 from rkhs_ref.core.errors import InputError
-from rkhs_ref.core.formulas.points import on_the_line
+from rkhs_ref.core.formulas.points import in_coordinates, on_the_line
 from rkhs_ref.core.formulas.reading import Condition, read, read_conditions
 from rkhs_ref.core.formulas.setting import DOMAINS, Domain, Setting
 from rkhs_ref.core.formulas.terms import Term, index_of
 
-MAX_DIMENSION = 10**6
+MAX_DIMENSION = 10_000
+_MAX_WRITTEN_OUT = 4
 
 
 def formula_term(text: object) -> Term:
@@ -64,8 +65,9 @@ def dimension_of(term: Term, dims: object) -> int | None:
                 "dot, norm_x and norm_y, or coordinates such as x[0]"
             )
         dimension = 1
-    if (least := least_dimension(term)) > (MAX_DIMENSION if dimension is None else dimension):
-        raise InputError(f"The dimension is {dimension}, but the formula needs at least {least}")
+    least, most = least_dimension(term), MAX_DIMENSION if dimension is None else dimension
+    if least > most:
+        raise InputError(f"The formula needs {least} dimension(s), but there are at most {most}")
     return dimension
 
 
@@ -75,7 +77,14 @@ def least_dimension(term: Term) -> int:
 
 def in_setting(term: Term, setting: Setting) -> Term:
     """The term as the rules take it."""
-    return on_the_line(term) if setting.dimension == 1 else term.replace(setting.values)
+    if setting.dimension == 1:
+        return on_the_line(term)
+    term = term.replace(setting.values)
+    # The rules know no link between r and the coordinates, so a formula with both loses r.
+    named = any(index_of(name) is not None for name in term.symbols)
+    if named and setting.dimension and setting.dimension <= _MAX_WRITTEN_OUT:
+        return in_coordinates(term, setting.dimension)
+    return term
 
 
 def _has_bare_coordinate(term: Term) -> bool:

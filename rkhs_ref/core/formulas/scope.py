@@ -12,6 +12,7 @@ from functools import reduce
 from typing import Self
 
 from rkhs_ref.core.errors import TooComplexError
+from rkhs_ref.core.formulas.budget import Budget
 from rkhs_ref.core.formulas.form_signs import FormSigns, of_power, of_sum
 from rkhs_ref.core.formulas.forms import Form
 from rkhs_ref.core.formulas.functions import FUNCTIONS
@@ -29,9 +30,9 @@ _MAX_SPLITS = 5
 class Scope:
     """But for `undefined_part`, every method asks for terms that are defined at every point."""
 
-    def __init__(self, setting: Setting) -> None:
-        self.setting, self._everywhere = setting, self
-        self._others = {setting: self}
+    def __init__(self, setting: Setting, budget: Budget | None = None) -> None:
+        self.setting, self.budget, self._everywhere = setting, budget or Budget(), self
+        self._others: dict[Setting, Self] = {setting: self}
         self._start([], [])
         for condition in (*setting.geometry(), *setting.assumptions):
             self._assume(condition)
@@ -39,8 +40,9 @@ class Scope:
     def _start(self, assumed: list[tuple[Form, Signs]], proved: list[tuple[Form, Signs]]) -> None:
         # A case that holds for one coordinate says nothing of a sum over all of them.
         whole, domain = self._everywhere, self.setting.domain
-        self._facts = FormSigns(domain, self.form, self.holds, whole.holds, assumed, proved)
-        self._normaliser = Normaliser(self._facts.signs, whole.form)
+        self._facts = FormSigns(domain, self.form, self.holds, whole.holds, self.budget)
+        self._facts.assumed, self._facts.proved = assumed, proved
+        self._normaliser = Normaliser(self._facts.signs, whole.form, self.budget)
         self._signs: dict[Term, Signs] = {}
         self._defined: set[Term] = set()
         self._cases: dict[tuple[Condition, ...], Self] = {}
@@ -53,7 +55,7 @@ class Scope:
             assumptions = tuple(c for c in assumptions if "dim" not in c.difference.symbols)
         setting = replace(self.setting, domain=domain, dimension=dimension, assumptions=assumptions)
         if setting not in self._others:
-            self._others[setting] = type(self)(setting)
+            self._others[setting] = type(self)(setting, self.budget)
         return self._others[setting]
 
     def given(self, *conditions: Condition) -> Self:
@@ -121,7 +123,7 @@ class Scope:
 
     def _forget(self) -> None:
         """Earlier answers stay true, but new facts may give better ones."""
-        self._facts.forget()
+        self._facts.reconsider()
         self._signs.clear()
         self._cases = {}
         self._normaliser.known.clear()

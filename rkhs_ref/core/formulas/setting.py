@@ -50,8 +50,11 @@ class Domain:
 
     def holds_with_origin(self, other: "Domain") -> bool:
         """Whether this domain includes the other, and the point 0."""
-        below = self.low is None or (other.low is not None and self.low <= min(other.low, 0))
-        above = self.high is None or (other.high is not None and self.high >= max(other.high, 0))
+        origin = Fraction(0)
+        below = self.low is None or (other.low is not None and self.low <= min(other.low, origin))
+        above = self.high is None or (
+            other.high is not None and self.high >= max(other.high, origin)
+        )
         return below and above and not (self.open_below or self.surface)
 
 

@@ -1,6 +1,7 @@
 """Formulas as immutable trees. Building one folds numbers, but never hides an undefined part."""
 
 import math
+import operator
 import re
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
@@ -49,7 +50,8 @@ class Term:
 
     def rebuilt(self, change: Callable[["Term"], "Term"]) -> "Term":
         """With `change` applied to each argument."""
-        return call(self.head, *map(change, self.args)) if self.args else self
+        args = tuple(map(change, self.args))
+        return self if all(map(operator.is_, args, self.args)) else call(self.head, *args)
 
     def replace(self, new: Mapping["Term", "Term"]) -> "Term":
         return new[self] if self in new else self.rebuilt(lambda part: part.replace(new))
@@ -96,7 +98,7 @@ def require_small(base: Fraction, exponent: int) -> None:
 
 def add(terms: Iterable[Term]) -> Term:
     parts = [part for term in terms for part in parts_of("+", term)]
-    total = sum((part.value for part in parts if part.value is not None), Fraction(0))
+    total = sum(part.value for part in parts if part.value is not None)
     rest = [part for part in parts if part.value is None]
     if total or not rest:
         rest.insert(0 if parts and parts[0].value is not None else len(rest), number(total))
@@ -105,7 +107,7 @@ def add(terms: Iterable[Term]) -> Term:
 
 def multiply(terms: Iterable[Term]) -> Term:
     parts = [part for term in terms for part in parts_of("*", term)]
-    product = math.prod((part.value for part in parts if part.value is not None), start=Fraction(1))
+    product = math.prod(part.value for part in parts if part.value is not None)
     rest = [part for part in parts if part.value is None]
     if product != 1 or not rest:
         rest.insert(0, number(product))

@@ -1,7 +1,7 @@
 """Candidates of the form f(t), for each theorem that a goal's functions call to mind."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from fractions import Fraction
 from functools import partial
 
@@ -38,7 +38,7 @@ def kernels(prover: Prover, goal: Term, left_out: bool = False) -> Iterator[Cand
         for name, t, *constants in _uses(prover, part):
             if (name, t, *constants) not in seen:
                 seen.add((name, t, *constants))
-                yield from _applied(prover, str(name), t, constants, _LEFT_OUT if left_out else 0)
+                yield from _applied(prover, name, t, constants, _LEFT_OUT if left_out else 0)
 
 
 def negatives(prover: Prover, goal: Term) -> Iterator[Candidate]:
@@ -54,17 +54,20 @@ def negatives(prover: Prover, goal: Term) -> Iterator[Candidate]:
             if base.head == "^":
                 yield from _applied(prover, "root", base.args[0], [base.args[1] * exponent])
         elif part.head in ("log", "acosh"):
-            yield from _applied(
-                prover, "logarithm" if part.head == "log" else "acosh", *part.args, []
-            )
+            name = "logarithm" if part.head == "log" else "acosh"
+            yield from _applied(prover, name, part.args[0], [])
         elif part.head in ("cosh", "asinh"):
             name = "log cosh" if part.head == "cosh" else "asinh"
             yield from _applied(prover, name, _square(prover, part.args[0]), [])
     for term, prove in kernels(prover, goal):
-        yield Candidate(-term, lambda prove=prove: prover.step("negation", [prove()]))
+        yield Candidate(-term, partial(_negated, prover, prove))
 
 
-def _uses(prover: Prover, part: Term) -> Iterator[tuple]:
+def _negated(prover: Prover, prove: Callable[[], Step | None]) -> Step | None:
+    return prover.step("negation", [prove()])
+
+
+def _uses(prover: Prover, part: Term) -> Iterator[tuple[str, *tuple[Term, ...]]]:
     """A theorem's name, then t, then its constants."""
     head, u = _SAME_AS.get(part.head, part.head), part.args[-1] if part.args else part
     for name in _SERIES_OF.get(head, []):
@@ -83,9 +86,13 @@ def _uses(prover: Prover, part: Term) -> Iterator[tuple]:
         yield "hyperbolic tangent", _square(prover, u) / 4
     elif head == "log":
         yield from (("logarithmic series", t) for t in _below_one(prover, u))
+        yield "atanh series", tidy(prover.scope, (u - 1) / (u + 1))
         yield "logarithm of a ratio", tidy(prover.scope, (u - 1) ** -1)
     elif head == "^" and not u.points and (u.whole or -1) < 0:
-        base = part.args[0] * prover.probe.sign(part.args[0])
+        base = part.args[0]
+        while base.head == "^" and not base.args[1].points:
+            base, u = base.args[0], base.args[1] * u
+        base *= prover.probe.sign(base)
         if base.head == "cosh":
             yield "hyperbolic secant", _square(prover, base.args[0]), -u
         negative = prover.probe.sign(u) < 0

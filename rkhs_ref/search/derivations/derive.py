@@ -1,93 +1,30 @@
-"""The search for a derivation: the ways to try on each kind of goal, in order."""
+"""The search for a derivation, and for a narrower setting in which there is one."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from dataclasses import replace
-from functools import partial
-from itertools import chain, islice
+from fractions import Fraction
+from itertools import islice
 from typing import NamedTuple
 
 from rkhs_ref.core.formulas.checker import Checker
+from rkhs_ref.core.formulas.forms import Form
+from rkhs_ref.core.formulas.question import least_dimension
 from rkhs_ref.core.formulas.reading import Condition
 from rkhs_ref.core.formulas.scope import Scope
 from rkhs_ref.core.formulas.setting import Setting
 from rkhs_ref.core.formulas.steps import Check, Kind, RejectedError, Step
-from rkhs_ref.core.formulas.terms import ZERO, Term, symbol
-from rkhs_ref.search.derivations import (
-    compositions,
-    finite_rank,
-    peeling,
-    processes,
-    radial,
-    structure,
-)
-from rkhs_ref.search.derivations.prover import Prover, Search, Steps, Way
+from rkhs_ref.core.formulas.terms import ZERO, Term, number, symbol
+from rkhs_ref.search.derivations.prover import Search
 from rkhs_ref.search.derivations.samples import dimensions, parameter_values, parameters_of
+from rkhs_ref.search.derivations.ways import KERNEL, WAYS
 
-KERNEL, NEGATIVE, DISTANCE = Kind.KERNEL, Kind.NEGATIVE, Kind.DISTANCE
-
-
-def _known_kernel(prover: Prover, goal: Term) -> Steps:
-    found = chain(compositions.kernels(prover, goal), radial.candidates(prover, goal))
-    return peeling.exactly(prover, goal, found)
-
-
-def _kernel_with_rest(prover: Prover, goal: Term) -> Steps:
-    series = partial(compositions.kernels, left_out=True)
-    for source in (processes.brownian, series, radial.candidates, processes.images):
-        found = list(source(prover, goal))
-        yield from peeling.exactly(prover, goal, found)
-        yield from peeling.with_rest(KERNEL, prover, goal, found)
-
-
-def _kernel_with_cofactor(prover: Prover, goal: Term) -> Steps:
-    for source in (processes.varying_scales, compositions.kernels):
-        yield from peeling.with_cofactor(prover, goal, source(prover, goal))
-
-
-def _known_negative(prover: Prover, goal: Term) -> Steps:
-    return peeling.exactly(prover, goal, compositions.negatives(prover, goal))
-
-
-def _negative_with_rest(prover: Prover, goal: Term) -> Steps:
-    return peeling.with_rest(NEGATIVE, prover, goal, compositions.negatives(prover, goal))
-
-
-WAYS: dict[Kind, list[Way]] = {
-    KERNEL: [
-        structure.simplest_kernel,
-        partial(structure.as_sum, KERNEL),
-        structure.as_product,
-        partial(structure.as_multiple, KERNEL),
-        _known_kernel,
-        processes.markov,
-        finite_rank.kernel,
-        radial.bochner,
-        _kernel_with_rest,
-        partial(structure.warped, KERNEL),
-        radial.polya,
-        partial(structure.rewritten, KERNEL),
-        _kernel_with_cofactor,
-        processes.by_logarithm,
-    ],
-    NEGATIVE: [
-        structure.simplest_distance,
-        partial(structure.as_multiple, NEGATIVE),
-        structure.separate,
-        partial(structure.as_sum, NEGATIVE),
-        finite_rank.distance,
-        _known_negative,
-        _negative_with_rest,
-        processes.less_a_kernel,
-        partial(structure.rewritten, NEGATIVE),
-        partial(structure.warped, NEGATIVE),
-    ],
-    DISTANCE: [
-        structure.simplest_distance,
-        partial(structure.as_multiple, DISTANCE),
-        partial(structure.as_sum, DISTANCE),
-        finite_rank.distance,
-    ],
-}
+# The budgets of a search. Most proofs need little, and a witness is sought before more is spent.
+BRIEF, THOROUGH = 12_000, 50_000
+# Goals are probed in at most this many dimensions, unless the formula names more.
+_PROBED = 8
+# How many values of the parameters a search for a narrower setting is probed at.
+_DRAWS = 2
 
 
 class Attempt(NamedTuple):
@@ -98,8 +35,9 @@ class Attempt(NamedTuple):
     rejections: list[RejectedError]
 
 
-def derive(term: Term, setting: Setting) -> Attempt:
-    return _search(term, setting, Checker(), dimensions(term, setting)[:3][-1], 0)
+def derive(term: Term, setting: Setting, effort: int = THOROUGH) -> Attempt:
+    dimension = min(dimensions(term, setting)[:3][-1], least_dimension(term) + _PROBED)
+    return _search(term, setting, Checker(), dimension, 0, effort)
 
 
 def narrower_settings(term: Term, setting: Setting) -> Iterator[Setting]:
@@ -107,13 +45,15 @@ def narrower_settings(term: Term, setting: Setting) -> Iterator[Setting]:
     scope = Scope(setting)
     positive = [Condition(symbol(name), ">", ZERO) for name in parameters_of(term, setting)]
     added = [c for c in positive if 1 in (signs := scope.signs(c.left)) and len(signs) > 1]
-    start = replace(setting, assumptions=(*setting.assumptions, *added))
-    for draw in range(3 if positive else 1):
-        checker = Checker(_Granting)
-        last = _search(term, start, checker, dimensions(term, start)[0], draw).last
-        if last is not None:
-            granted = dict.fromkeys(_granted(Checker(_Granting), last, Scope(start)))
-            yield replace(start, assumptions=(*start.assumptions, *granted))
+    for start in dict.fromkeys([setting, _with(setting, added)]):
+        for draw in range(_DRAWS if positive else 0 if setting.dimension else 1):
+            dimension = dimensions(term, start)[0]
+            if last := _search(term, start, Checker(_Granting), dimension, draw, BRIEF).last:
+                yield _with(start, _granted(last, Scope(start)))
+
+
+def _with(setting: Setting, conditions: Iterable[Condition]) -> Setting:
+    return replace(setting, assumptions=tuple(dict.fromkeys([*setting.assumptions, *conditions])))
 
 
 class _Granting(Check):
@@ -127,18 +67,39 @@ class _Granting(Check):
             self.confirmed.append(condition)
 
 
-def _granted(checker: Checker, last: Step, scope: Scope) -> Iterator[Condition]:
-    lines = [checker.line(last, scope)]
-    for line in lines:
-        lines += line.premises
-        yield from (c for c in line.conditions if not c.difference.points and not scope.holds(c))
+def _granted(last: Step, scope: Scope) -> Iterator[Condition]:
+    with suppress(RejectedError):
+        lines = [Checker(_Granting).line(last, scope)]
+        for line in lines:
+            lines += line.premises
+            for condition in line.conditions:
+                if not condition.difference.points and not scope.holds(condition):
+                    yield _solved(condition, scope)
 
 
-def _search(term: Term, setting: Setting, checker: Checker, dimension: int, draw: int) -> Attempt:
+def _solved(condition: Condition, scope: Scope) -> Condition:
+    """As a bound on one symbol, if it is linear in that."""
+    form = scope.form(condition.difference)
+    unknowns = [pair for pair in form if pair[0]]
+    if len(unknowns) != 1:
+        return condition
+    ((monomial, slope),) = unknowns
+    mirrored = condition.operator.translate(str.maketrans("<>", "><"))
+    unknown = Form([(monomial, Fraction(1))]).term
+    return Condition(
+        unknown, condition.operator if slope > 0 else mirrored, number(-form.offset / slope)
+    )
+
+
+def _search(
+    term: Term, setting: Setting, checker: Checker, dimension: int, draw: int, effort: int
+) -> Attempt:
     names = parameters_of(term, setting)
     draws = list(islice(parameter_values(names, setting, dimension), draw + 1))
     search = Search(term, WAYS, checker, draws[-1] if draws else {}, dimension)
-    last = search.prover(Scope(setting)).prove(KERNEL, term)
+    scope = Scope(setting)
+    scope.budget.left = effort
+    last = search.prover(scope).prove(KERNEL, term)
     parts = set(term.subterms())
     unplaced = next((goal for goal in search.failed if goal[1] in parts), (KERNEL, term))
     return Attempt(last, unplaced, search.rejections)

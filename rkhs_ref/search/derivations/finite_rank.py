@@ -35,6 +35,12 @@ def kernel(prover: Prover, goal: Term) -> Steps:
             yield prover.joined("sum", parts) if parts else prover.step("constant", given=[ZERO])
 
 
+def alone(prover: Prover, goal: Term) -> Steps:
+    """For a goal with no other factor, whose features are the plainest proof."""
+    if set(_matrices(prover.scope, prover.scope.form(goal))) == {forms.ONE}:
+        yield from kernel(prover, goal)
+
+
 def distance(prover: Prover, goal: Term) -> Steps:
     """Σ d·(g(x) − g(y))² is −2·Σ d·g(x)·g(y), but for terms in one point."""
     form, parts = prover.scope.form(goal), []

@@ -18,6 +18,10 @@ class Candidate(NamedTuple):
     term: Term
     prove: Callable[[], Step | None]
 
+    @classmethod
+    def proved(cls, step: Step) -> "Candidate":
+        return cls(step.term, lambda: step)
+
 
 def exactly(prover: Prover, goal: Term, candidates: Iterable[Candidate]) -> Steps:
     for candidate in candidates:
@@ -30,13 +34,12 @@ def exactly(prover: Prover, goal: Term, candidates: Iterable[Candidate]) -> Step
 
 def with_rest(kind: Kind, prover: Prover, goal: Term, candidates: Iterable[Candidate]) -> Steps:
     scope = prover.scope
-    for candidate in candidates:
+    for candidate in (each for each in candidates if prover.is_plausible(kind, each.term)):
         for factor in _factors(prover, goal, candidate.term):
             rest = goal - factor * candidate.term
             if (
                 prover.probe.sign(factor) > 0
                 and prover.is_plausible(kind, rest)
-                and prover.is_plausible(kind, candidate.term)
                 and _weight(scope.form(rest)) < _weight(scope.form(goal))
                 and (first := prover.scaled(factor, candidate.prove()))
             ):

@@ -6,6 +6,7 @@ import numpy as np
 from scipy.linalg import lapack
 
 from rkhs_ref.core.arithmetic.bounded import Bounded
+from rkhs_ref.core.arithmetic.rounding import TINY
 from rkhs_ref.core.errors import InputError
 from rkhs_ref.core.formulas.evaluation import evaluator_at
 from rkhs_ref.core.formulas.setting import Setting
@@ -74,4 +75,4 @@ class Probe:
             return False
         if centred:
             S, noise = S - S[0] - S[:, :1] + S[0, 0], noise + noise[0] + noise[:, :1] + noise[0, 0]
-        return bool(lapack.dpotrf(S + np.diag(noise.sum(axis=1)))[1] == 0)
+        return bool(lapack.dpotrf(S + np.diag(noise.sum(axis=1) + TINY))[1] == 0)

@@ -12,6 +12,7 @@ from rkhs_ref.core.formulas.scope import absolute_values
 from rkhs_ref.core.formulas.setting import NON_NEGATIVE, REAL, Domain
 from rkhs_ref.core.formulas.steps import Kind, Step
 from rkhs_ref.core.formulas.terms import HALF, ONE, Term, X, Y, call, multiply, number
+from rkhs_ref.core.signs.facts import POSITIVE
 from rkhs_ref.search.derivations.peeling import Candidate
 from rkhs_ref.search.derivations.prover import Prover, Steps
 from rkhs_ref.search.derivations.rewriting import (
@@ -45,7 +46,7 @@ def markov(prover: Prover, goal: Term) -> Steps:
 def brownian(prover: Prover, goal: Term) -> Iterator[Candidate]:
     for count in range(_INTEGRALS, -1, -1) if _has_kink(prover, goal) else ():
         if step := prover.step("integrated Brownian motion", given=[number(count)]):
-            yield Candidate(step.term, lambda step=step: step)
+            yield Candidate.proved(step)
 
 
 def images(prover: Prover, goal: Term) -> Iterator[Candidate]:
@@ -56,9 +57,7 @@ def images(prover: Prover, goal: Term) -> Iterator[Candidate]:
     for part in (form.term for form in dict.fromkeys([still, mixed]) if form):
         psi = tidy(scope, -part)
         for domain in (REAL, NON_NEGATIVE):
-            if domain.holds_with_origin(prover.domain) and prover.on(domain).is_plausible(
-                Kind.NEGATIVE, psi
-            ):
+            if domain.holds_with_origin(prover.domain) and _suits(prover.on(domain), psi):
                 yield Candidate(
                     _anchored(psi), partial(_moved, prover, "anchor", Kind.NEGATIVE, psi, domain)
                 )
@@ -104,7 +103,7 @@ def varying_scales(prover: Prover, goal: Term) -> Iterator[Candidate]:
             if squared := prover.prove(Kind.DISTANCE, factorised(prover.scope.form(ratio * psi))):
                 step = prover.step("Gneiting", [squared, prover.prove(Kind.NEGATIVE, psi)], [p])
                 if step:
-                    yield Candidate(step.term, lambda step=step: step)
+                    yield Candidate.proved(step)
 
 
 def less_a_kernel(prover: Prover, goal: Term) -> Steps:
@@ -120,7 +119,7 @@ def less_a_kernel(prover: Prover, goal: Term) -> Steps:
 
 
 def by_logarithm(prover: Prover, goal: Term) -> Steps:
-    if goal.head in ("*", "^") and -1 not in prover.scope.signs(goal):
+    if goal.head in ("*", "^") and prover.scope.signs(goal) <= POSITIVE:
         psi = expanded(prover.scope.form(-call("log", goal)))
         yield prover.step("Schoenberg", [prover.prove(Kind.NEGATIVE, psi)])
 
@@ -139,6 +138,10 @@ def _halves(prover: Prover, goal: Term) -> Iterator[Term]:
             yield ours[key].term / theirs[key].term / 2
     edge = factorised(prover.scope.form(at_origin(goal)))
     yield edge - factorised(prover.scope.form(at_origin(swapped(edge)))) / 2
+
+
+def _suits(prover: Prover, psi: Term) -> bool:
+    return prover.probe.matrix(psi) is not None and prover.is_plausible(Kind.NEGATIVE, psi)
 
 
 def _anchored(psi: Term) -> Term:

@@ -1,8 +1,10 @@
 """The search's engine: goals, the ways to try on each, and the checker's word on every step."""
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from fractions import Fraction
+from itertools import takewhile
 from typing import TypeAlias
 
 from rkhs_ref.core.errors import InputError
@@ -17,11 +19,13 @@ from rkhs_ref.search.derivations.rewriting import size
 Steps: TypeAlias = Iterator[Step | None]
 Way: TypeAlias = Callable[["Prover", Term], Steps]
 
-# Work is counted in goals, not seconds, so that every machine gives the same answer.
-_MAX_GOALS = 120
 _MAX_DEPTH = 10
 # A goal may grow this far beyond the formula, as rewriting can lengthen it.
 _MAX_GROWTH = 6
+
+
+class HopelessError(Exception):
+    """A theorem that is sharp does not cover the goal, so no other way need be tried."""
 
 
 @dataclass
@@ -34,7 +38,6 @@ class Search:
     # The parameters and the dimension at which goals are probed.
     values: dict[str, Fraction]
     dimension: int
-    goals: int = 0
     depth: int = 0
     provers: dict[Scope, "Prover"] = field(default_factory=dict)
     # The goals that were tried in vain, and the reasons for which steps were rejected.
@@ -52,9 +55,8 @@ class Prover:
 
     def __init__(self, search: Search, scope: Scope) -> None:
         self.search, self.scope = search, scope
-        self.probe = Probe(
-            scope.setting, scope.setting.dimension or search.dimension, search.values
-        )
+        dimension = min(scope.setting.dimension or search.dimension, search.dimension)
+        self.probe = Probe(scope.setting, dimension, search.values)
         self._known: dict[tuple[Kind, Term], Step | None] = {}
 
     @property
@@ -75,15 +77,15 @@ class Prover:
         search = self.search
         if (kind, goal) in self._known:
             return self._known[kind, goal]
-        too_far = search.goals > _MAX_GOALS + 2 * size(search.formula) or search.depth > _MAX_DEPTH
-        if too_far or size(goal) > _MAX_GROWTH * (size(search.formula) + 10):
+        if search.depth > _MAX_DEPTH or size(goal) > _MAX_GROWTH * (size(search.formula) + 10):
             return None
         # A goal that comes up again inside its own proof fails there.
         self._known[kind, goal] = found = None
         if self.is_plausible(kind, goal):
-            search.goals += 1
             search.depth += 1
-            found = next(filter(None, (self._by(way, goal) for way in search.ways[kind])), None)
+            with suppress(HopelessError):
+                ways = takewhile(lambda _: self.scope.budget.left > 0, search.ways[kind])
+                found = next(filter(None, (self._by(way, goal) for way in ways)), None)
             search.depth -= 1
             if found is None:
                 search.failed.append((kind, goal))
@@ -125,6 +127,7 @@ class Prover:
 
     def _by(self, way: Way, goal: Term) -> Step | None:
         try:
+            self.scope.budget.spend(size(goal))
             for found in filter(None, way(self, goal)):
                 try:
                     self.search.checker.line(stated := replace(found, term=goal), self.scope)

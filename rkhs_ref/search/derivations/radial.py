@@ -16,8 +16,8 @@ from rkhs_ref.core.formulas.setting import NON_NEGATIVE
 from rkhs_ref.core.formulas.steps import Kind, Step
 from rkhs_ref.core.formulas.terms import HALF, ONE, ZERO, R, Term, X, Y, call, number, symbol
 from rkhs_ref.core.formulas.theorems import RADIAL
-from rkhs_ref.search.derivations.peeling import Candidate
-from rkhs_ref.search.derivations.prover import Prover, Steps
+from rkhs_ref.search.derivations.peeling import Candidate, exactly
+from rkhs_ref.search.derivations.prover import HopelessError, Prover, Steps
 from rkhs_ref.search.derivations.rewriting import coefficients, factorised, mixed_subterms, tidy
 
 _X = Atom("x")
@@ -41,9 +41,14 @@ class Profile(NamedTuple):
     @property
     def kinks(self) -> list[Term]:
         """Where an absolute value in it has its corner."""
-        lines = [coefficients(inside) for inside in absolute_values(self.scope.form(self.term))]
-        ends = [c for c in lines if set(c) == {forms.ONE, forms.alone(_X)}]
-        found = (tidy(self.scope, -c[forms.ONE].term / c[forms.alone(_X)].term) for c in ends)
+        found = []
+        for inside in absolute_values(self.scope.form(self.term)):
+            parts = coefficients(inside)
+            constant = parts.pop(forms.ONE, Form())
+            for key, slope in parts.items() if constant and len(parts) == 1 else ():
+                if [atom for atom, _ in key.powers] == [_X]:
+                    root = (-constant.term / slope.term) ** key.powers[0][1].term ** -1
+                    found.append(tidy(self.scope, root))
         return list(dict.fromkeys(found))
 
     def rates(self, *heads: str) -> list[Term]:
@@ -60,6 +65,20 @@ def candidates(prover: Prover, goal: Term) -> Iterator[Candidate]:
             values = dict(zip("pq", constants, strict=False))
             term = read(RADIAL[name].formula, t=scale * profile.length, **values)
             yield Candidate(term, partial(_proved, prover, name, profile, scale, constants))
+
+
+def known(prover: Prover, goal: Term) -> Steps:
+    matches = 0
+    for step in exactly(prover, goal, candidates(prover, goal)):
+        matches += 1
+        yield step
+    if matches and prover.domain.high is None:
+        raise HopelessError
+
+
+def truncated(prover: Prover, goal: Term) -> Steps:
+    """Tried first, since the factors of such a goal look like kernels on a few points."""
+    return known(prover, goal) if goal.uses("min", "max") else iter(())
 
 
 def bochner(prover: Prover, goal: Term) -> Steps:
@@ -105,7 +124,7 @@ def _profiles(prover: Prover, goal: Term) -> Iterator[Profile]:
                 break
 
 
-def _uses(prover: Prover, profile: Profile) -> Iterator[tuple]:
+def _uses(prover: Prover, profile: Profile) -> Iterator[tuple[str, *tuple[Term, ...]]]:
     """A theorem's name, then the factor of the distance, then the theorem's constants."""
     parts, scope = list(profile.term.subterms()), profile.scope
     for end in profile.kinks:

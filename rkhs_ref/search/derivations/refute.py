@@ -10,6 +10,7 @@ import numpy as np
 from rkhs_ref.core.arithmetic.arrays import FloatArray, IndexArray
 from rkhs_ref.core.arithmetic.bounded import Bounded
 from rkhs_ref.core.arithmetic.floats import Floats
+from rkhs_ref.core.arithmetic.functions import UndefinedError
 from rkhs_ref.core.errors import InputError
 from rkhs_ref.core.formulas.evaluation import values_at
 from rkhs_ref.core.formulas.points import on_the_sphere
@@ -19,12 +20,15 @@ from rkhs_ref.core.formulas.witness import Counterexample, admits
 from rkhs_ref.core.kernels.pairs import Pairs
 from rkhs_ref.search.derivations import samples
 from rkhs_ref.search.indefinite import designs, directions, sweep
+from rkhs_ref.search.indefinite.distant import distant_patches
 from rkhs_ref.search.indefinite.scales import find_scales
 
 # How many choices of the parameters and the dimension get a glance, and how many a whole sweep.
 _GLANCES, _SWEEPS = 150, 7
 # An eigenvalue counts as negative below this share of the diagonal, times the order.
 _NOISE = 1e-13
+# The most dimensions, and the farthest distance from 0, that get more than a glance.
+_MAX_SWEPT, _FARTHEST = 200, 1e6
 # Points are dropped one at a time once there are this few.
 _FEW = 48
 
@@ -39,8 +43,19 @@ class Trial:
     values: dict[str, Fraction]
 
     def matrix(self, X: FloatArray, rows: IndexArray | slice = slice(None)) -> FloatArray:
-        pairs = Pairs(Floats, X[rows], X)
-        return values_at(self.term, pairs).broadcast(pairs.shape).values
+        shape = len(X[rows]), len(X)
+        K = values_at(self.term, Pairs(Floats, X[rows], X)).broadcast(shape).values
+        if self.term.uses("asin", "acos", "acosh", "^") and np.isnan(K).any():
+            # Rounding may have carried an argument just out of its function's domain.
+            K = np.where(np.isnan(K), self.enclosure(X, rows).mid, K)
+        return K
+
+    def enclosure(self, X: FloatArray, rows: IndexArray | slice = slice(None)) -> Bounded:
+        pairs = Pairs(Bounded, X[rows], X)
+        try:
+            return values_at(self.term, pairs).broadcast(pairs.shape)
+        except UndefinedError:
+            return Bounded.of(np.full(pairs.shape, np.nan))
 
     def gram(self, design: FloatArray, rows: IndexArray | slice = slice(None)) -> FloatArray | None:
         K = self.matrix(samples.placed(self.domain, design), rows)
@@ -50,7 +65,7 @@ class Trial:
         """Weights with vᵀKv < 0. Once plain floats find some, error bounds rule out rounding."""
         if _lowest(self.matrix(X) if K is None else K, 0.0) is None:
             return None
-        found = values_at(self.term, Pairs(Bounded, X, X)).broadcast((len(X), len(X)))
+        found = self.enclosure(X)
         return _lowest(found.mid, found.radius)
 
 
@@ -69,9 +84,13 @@ def witnesses(term: Term, setting: Setting, proved: Setting | None) -> Iterator[
     for trial in trials:
         yield from _found(trial, _glance(rng, trial.dimension))
     swept = []
-    for trial in trials[:_SWEEPS]:
+    for trial in (each for each in trials[:_SWEEPS] if each.dimension <= _MAX_SWEPT):
         swept.append((trial, find_scales(trial.gram, trial.dimension)))
         yield from _found(trial, sweep.sweep(rng, swept[-1][1]))
+    for trial, scales in (each for each in swept if each[0].dimension > designs.LATTICE_AXES):
+        yield from _found(trial, _stars(trial.dimension, scales.length))
+    for trial, scales in swept[:1]:
+        yield from _found(trial, distant_patches(trial.gram, scales, _FARTHEST))
     for trial, scales in swept:
         yield from _found(trial, sweep.promising_lattices(trial.gram, scales, _NOISE))
 
@@ -81,11 +100,11 @@ def gaps(term: Term, setting: Setting) -> Iterator[Counterexample]:
     for trial in islice(_trials(term, setting, None), _SWEEPS):
         ends = [float(end) for end in (trial.domain.low, trial.domain.high) if end is not None]
         numbers = [0, 1, -1, 0.5, -0.5, 2, -2, 0.25, 3, -3, 10, -10, *ends]
-        axes = np.eye(trial.dimension)
-        X = (
-            np.array([n * axis for axis in (axes.sum(axis=0), axes[0], axes[-1]) for n in numbers])
-            + 0.0
-        )
+        axes = [
+            np.ones(trial.dimension),
+            *(np.eye(1, trial.dimension, k)[0] for k in (0, trial.dimension - 1)),
+        ]
+        X = np.array([n * axis for axis in axes for n in numbers]) + 0.0
         X = X[trial.domain.contains(X)]
         for pair in np.argwhere(~np.isfinite(trial.matrix(X)))[:_SWEEPS] if len(X) else ():
             yield Counterexample(X[pair], None, trial.values)
@@ -114,7 +133,15 @@ def _trials(term: Term, setting: Setting, proved: Setting | None) -> Iterator[Tr
 
 
 def _glance(rng: np.random.Generator, dimension: int) -> Iterator[FloatArray]:
+    """Whole numbers come first, as they make the plainest witness."""
+    yield designs.whole(rng, 12, dimension)
     yield np.vstack([designs.scattered(rng, 8, dimension) * size for size in (0.05, 0.4, 2.0)])
+
+
+def _stars(dimension: int, length: float) -> Iterator[FloatArray]:
+    """0 and the points ±eᵢ. In enough dimensions, these refute any bounded support."""
+    star = np.vstack([np.zeros(dimension), np.eye(dimension), -np.eye(dimension)])
+    return (star * length * 2 ** (step / 8) for step in range(-16, 16))
 
 
 def _found(trial: Trial, patterns: Iterator[FloatArray]) -> Iterator[Counterexample]:
@@ -149,7 +176,7 @@ def _shortened(trial: Trial, X: FloatArray, v: FloatArray) -> Iterator[Counterex
 def _without_some(
     trial: Trial, X: FloatArray, v: FloatArray
 ) -> Iterator[tuple[FloatArray, FloatArray]]:
-    lightest = np.argsort(np.abs(v))[:4] if len(X) <= _FEW else []
+    lightest = np.argsort(np.abs(v))[: 4 if len(X) <= _FEW else 0]
     options = [*directions.heaviest_rows(v), *(np.delete(np.arange(len(X)), i) for i in lightest)]
     for rows in options:
         if 0 < len(rows) < len(X) and (direction := trial.direction(X[rows])) is not None:

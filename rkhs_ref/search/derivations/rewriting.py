@@ -50,7 +50,12 @@ def factorised(form: Form) -> Term:
     scale, factors = factored(form)
     single = [(f, count) for f, count in factors if len(f) == 1]
     merged = [(atom, e.scaled(count)) for f, count in single for atom, e in f.powers]
-    sums = [expanded(f) ** count for f, count in factors if len(f) > 1]
+    sums = []
+    for f, count in (pair for pair in factors if len(pair[0]) > 1):
+        # −(x − 1) reads better as 1 − x.
+        turned = scale < 0 and count % 2 and any(c < 0 for _, c in f)
+        sums.append(expanded(-f if turned else f) ** count)
+        scale = -scale if turned else scale
     return multiply([number(scale), *sums, forms.ONE.times(merged).term]) if scale else number(0)
 
 
@@ -102,12 +107,10 @@ def part_with(form: Form, points: str) -> Form:
 
 def mixed_subterms(scope: Scope, term: Term) -> Iterator[Term]:
     """Those that depend on both points, as written and as multiplied out; the outermost first."""
-    seen = set()
-    for whole in (lambda: term, lambda: scope.form(term).term):
-        for part in _outside_sums(whole()):
-            if part not in seen and is_mixed(part):
-                seen.add(part)
-                yield part
+    written = dict.fromkeys(filter(is_mixed, _outside_sums(term)))
+    yield from written
+    others = dict.fromkeys(filter(is_mixed, _outside_sums(scope.form(term).term)))
+    yield from (part for part in others if part not in written)
 
 
 def _outside_sums(term: Term) -> Iterator[Term]:

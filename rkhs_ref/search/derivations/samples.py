@@ -63,7 +63,7 @@ def dimensions(term: Term, setting: Setting) -> list[int]:
     if setting.dimension is not None:
         return [setting.dimension]
     least = least_dimension(term)
-    options = [least + step for step in (0, 1, 2, 3, 4, 7, 15, 39)]
+    options = [least + step for step in (0, 1, 2, 3, 4, 7, 99)]
     if all("dim" not in condition.difference.symbols for condition in setting.assumptions):
         return options
     names = parameters_of(term, setting)

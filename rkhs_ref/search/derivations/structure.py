@@ -3,9 +3,9 @@
 from collections.abc import Iterator, Sequence
 from itertools import combinations, islice
 
-from rkhs_ref.core.formulas.points import diagonal, swapped
+from rkhs_ref.core.formulas.points import diagonal, is_on_the_line, swapped
 from rkhs_ref.core.formulas.reading import Condition
-from rkhs_ref.core.formulas.setting import Domain
+from rkhs_ref.core.formulas.setting import REAL, Domain
 from rkhs_ref.core.formulas.steps import Kind
 from rkhs_ref.core.formulas.terms import (
     DOT,
@@ -120,6 +120,17 @@ def warped(kind: Kind, prover: Prover, goal: Term) -> Steps:
                 kind, inner.replace({_FIRST: X, _SECOND: Y})
             )
             yield prover.step("warp", [premise], [g], domain)
+
+
+def shifted(prover: Prover, goal: Term) -> Steps:
+    """A goal on the line with a corner at c, which the rules know only at 0."""
+    corners = (part.args[0] for part in goal.subterms() if part.head == "abs")
+    for g in dict.fromkeys(corners) if is_on_the_line(goal) else ():
+        if (shift := prover.scope.form(g - X).term) != ZERO and not shift.points:
+            inner = goal.replace({X: X - shift, Y: Y - shift})
+            yield prover.step(
+                "warp", [prover.on(REAL, line=True).prove(Kind.KERNEL, inner)], [g], REAL
+            )
 
 
 def _range(prover: Prover, g: Term) -> Domain:
