@@ -103,7 +103,7 @@ def gram_of(library: str) -> Callable[[str, np.ndarray], np.ndarray] | None:
     def gram(name: str, X: np.ndarray) -> np.ndarray:
         kind = getattr(module, name)
         if library == "gstools":
-            return kind(dim=1).correlation(np.abs(X - X.T))
+            return kind(dim=1, nugget=float(name == "Nugget")).cov_nugget(np.abs(X - X.T))
         if library == "gpjax.kernels":
             importlib.import_module("jax").config.update("jax_enable_x64", True)
             return kind().cross_covariance(X, X)
