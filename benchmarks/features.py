@@ -26,6 +26,7 @@ KERNELS = (
     rk.RationalQuadratic(2, 3),
     rk.Wendland(1, 15),
     rk.Periodic(10, 3),
+    rk.named_formula("powered-exponential", l=3, p=1.5),
 )
 _PROGRAM = """
 import json, sys
@@ -46,6 +47,7 @@ def features(wine_folder: Path) -> Iterator[tuple[str, Callable[[], Any]]]:
         yield f"`solve`, `{kind.__name__}`, intercept and weights", partial(rk.solve, problem)
     for kernel in KERNELS:
         yield f"`solve`, `{kernel}`", partial(rk.solve, rk.Problem(kernel, X, y, 1e-4))
+    yield "`prove_kernel`", partial(rk.prove_kernel, "(1 + r + r^2/4)*exp(-r)*(1 + dot)^2")
     problem = rk.Problem(gaussian, X, y, 1e-4)
     yield "`check_solution`", partial(rk.check_solution, problem, rk.solve(problem).coef)
 
