@@ -17,7 +17,7 @@ from rkhs_ref.search.minimiser.interior import FeatureFit
 
 _MAX_TERMS = 48
 # How often the residuals' rounding is undone, and how often the intercept's.
-_RESIDUAL_ROUNDS, _INTERCEPT_ROUNDS = 2, 4
+_RESIDUAL_ROUNDS, _MAX_TILTS = 2, 4
 # A weight moves freely if the free rows' curvature along it is this many times the penalty's.
 _LOOSE = 1e3
 
@@ -45,14 +45,17 @@ class Corrections:
         self._settle()
         intercept = float(midpoints(self._intercept - self._offset))
         objective = float(fit.weights @ fit.weights) / 2 + dual.losses(fit.residuals)
-        for _ in range(_INTERCEPT_ROUNDS):
+        misses: dict[int, float] = {}
+        for tilts_left in reversed(range(_MAX_TILTS + 1)):
             miss = float(midpoints(intercept - (self._intercept - self._offset)))
+            misses[len(self._terms)] = abs(miss)
             gap = dual.gap(Point(fit.coef, fit.intercept, fit.residuals - miss))
-            if not (abs(miss) > UNIT * dual.spread and gap > dual.rtol * objective + dual.atol):
+            matters = abs(miss) > UNIT * dual.spread and gap > dual.rtol * objective + dual.atol
+            if not (matters and tilts_left):
                 break
             self._tilt(miss)
             self._settle()
-        return self._terms, intercept
+        return self._terms[: min(misses, key=misses.__getitem__)], intercept
 
     def _tilt(self, rise: float) -> None:
         """Raise the fit's value at the origin, which is the intercept, and barely move the rest.
