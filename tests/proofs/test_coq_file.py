@@ -2,6 +2,7 @@
 
 import json
 import re
+from pathlib import Path
 from dataclasses import replace
 
 import numpy as np
@@ -43,6 +44,13 @@ def test_the_file_compiles_alone_and_only_while_its_claim_is_true(coq, tmp_path,
     assert result.stdout.count("Axioms:") == 1, result.stdout
     assert int(re.findall(r"line (\d+)", result.stdout)[-1]) > text.count("\n")
     assert "check_with_kernel" in result.stdout.partition("Error:")[2]
+
+
+def test_coefficients_that_are_sums_of_floats_compile(coq, tmp_path):
+    saved = Path(__file__).parents[1] / "files" / "certificate-2-corrections.json"
+    assert rk.load_certificate(saved).corrections
+    assert main(["verify", str(saved), "--coq", "fit.v"]) == 0
+    assert coq.compile(tmp_path / "fit.v").returncode == 0
 
 
 def test_a_table_of_kernel_values_is_named_as_an_assumption(tmp_path, capsys):

@@ -8,7 +8,7 @@ import math
 from collections.abc import Iterable
 from fractions import Fraction
 
-from rkhs_ref.core.arithmetic.exact import Bounds
+from rkhs_ref.core.arithmetic.exact import Bounds, rationals, to_fraction
 from rkhs_ref.core.arithmetic.floats import Floats
 from rkhs_ref.core.errors import InputError
 from rkhs_ref.core.kernels.base import Kernel
@@ -49,7 +49,8 @@ def check_table(stored: Certificate, table: list[list[Bounds]]) -> None:
 def _check(stored: Certificate, work_per_value: int, value_bits: int) -> None:
     problem = stored.problem
     n = len(problem.y)
-    row_bits = value_bits + _length([*problem.y, *stored.exact_coef, stored.intercept, problem.lam])
+    coef = map(to_fraction, rationals(stored.exact_coef))
+    row_bits = value_bits + _length([*problem.y, *coef, stored.intercept, problem.lam])
     row_bits += _length(problem.weights)
     work = n * n * work_per_value + 10 * n * row_bits**2
     if problem.loss.dual_form(Floats, problem.y).curvature is not None:

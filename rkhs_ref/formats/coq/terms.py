@@ -6,7 +6,7 @@ Only integers and the fixed names below reach a term, so nothing from a file is 
 from collections.abc import Iterable
 from fractions import Fraction
 
-from rkhs_ref.core.arithmetic.exact import Bounds
+from rkhs_ref.core.arithmetic.exact import Bounds, rationals, to_fraction
 from rkhs_ref.core.errors import InputError
 from rkhs_ref.core.kernels.base import Kernel, Power, Product, Scaled, Sum
 from rkhs_ref.core.kernels.dot_product import Linear, Polynomial
@@ -61,7 +61,8 @@ def constructed(value: Kernel | Loss) -> str:
 def certificate(stored: Certificate, inputs: Iterable[str]) -> str:
     """A term of type `certificate X`, given a term of type X for each row."""
     problem = stored.problem
-    rows = zip(inputs, problem.y, problem.weights, stored.exact_coef, strict=True)
+    coef = map(to_fraction, rationals(stored.exact_coef))
+    rows = zip(inputs, problem.y, problem.weights, coef, strict=True)
     samples = (f"Sample {x} {number(y)} {number(w)} {number(a)}" for x, y, w, a in rows)
     members = {
         "samples": listed(samples, ";\n    "),
