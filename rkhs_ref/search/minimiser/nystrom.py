@@ -16,6 +16,8 @@ from rkhs_ref.search.minimiser.gram import Gram
 _NOISE = 64
 # float32 serves while the ridge is this share of k(x, x).
 _SINGLE_RIDGE = 1e-3
+# The model's error is at most the ridge, or this share of it if each iteration must compute K anew.
+_STREAMED_ERROR = 0.1
 _PANEL, _PANEL_ENTRIES = 96, 2**24
 # The rank is at most this many times √n, at which a factor costs about a pass over K. It may be
 # higher for a smooth loss, which needs few factors, if that leaves less than this share of k(x, x).
@@ -75,6 +77,8 @@ def grown_for(
     is_coarse = np.mean(dual.crossing_ridge + dual.curvature) > _SINGLE_RIDGE * gram.diagonal.mean()
     features = Features((np.zeros((n, 1), np.float32 if is_coarse else np.float64),))
 
+    error = _STREAMED_ERROR if dual.curvature.any() and gram.points**2 > 2 * max_entries else 1.0
+
     def max_rank(model: Nystrom) -> int:
         is_higher = model.unexplained < _WELL_EXPLAINED and dual.curvature.any()
         factor = _SMOOTH_RANK if is_higher else _RANK
@@ -83,7 +87,7 @@ def grown_for(
     def grown(model: Nystrom, ridge: FloatArray) -> Nystrom:
         while (rank := model.features.rank) < max_rank(model):
             # What is left of K acts on a vector as about n/rank independent terms a row.
-            if rank > 1 and np.mean(model.rest / ridge) * math.sqrt(n / rank) <= 1:
+            if rank > 1 and np.mean(model.rest / ridge) * math.sqrt(n / rank) <= error:
                 break
             count = min(max(_PANEL, rank // 3), max_rank(model) - rank, 1 + _PANEL_ENTRIES // n)
             model = model.extended(gram, count)
