@@ -29,6 +29,9 @@ nav:
   - Tutorials: [testing-a-library.md, judging-an-answer.md, deriving-a-rate.md, glossary.md]
   - The test kit:
       - checking-a-kernel.md
+      - checking-derivatives.md
+      - checking-a-family.md
+      - pytorch-and-jax.md
       - checking-a-solver.md
       - checking-a-posterior.md
       - other-languages.md

@@ -79,14 +79,18 @@ def with_derivatives(base: Any, X: Any, Y: Any) -> Any:
     return blocks.transpose(0, 2, 1, 3).reshape(len(X) * blocks.shape[2], -1)
 
 
+def gaussian(X: Any, Y: Any) -> Any:
+    return torch.exp(-2 * ((X[:, None] - Y) ** 2).sum(-1))
+
+
 def several_outputs() -> Entries:
     check, length = partial(as_kernel, blocks="by-point", dims=(1, 2)), {"lengthscale": 0.5}
     for name, arguments, values, base in [
-        ("RBFKernelGrad", {}, length, "RBFKernel"),
+        ("RBFKernelGrad", {}, length, gaussian),
         ("Matern52KernelGrad", {}, length, None),
-        ("PolynomialKernelGrad", {"power": 3}, {"offset": 0.5}, "PolynomialKernel"),
+        ("PolynomialKernelGrad", {"power": 3}, {"offset": 0.5}, lambda X, Y: (X @ Y.T + 0.5) ** 3),
     ]:
-        reference = base and partial(with_derivatives, built(base, arguments, values))
+        reference = base and partial(with_derivatives, base)
         given = functions(built(name, arguments, values))
         yield name, check(**given, outputs=lambda d: d + 1, reference=reference)
     given = functions(built("RBFKernelGradGrad", {}, length))

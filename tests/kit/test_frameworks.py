@@ -1,9 +1,11 @@
 """The helpers on real PyTorch and JAX. `.ci/run` installs both; elsewhere they may be absent."""
 
 import os
+import re
 import subprocess
 import sys
 from importlib import import_module
+from pathlib import Path
 from types import SimpleNamespace
 
 import numpy as np
@@ -99,6 +101,15 @@ def test_jax_compiles_a_function_of_two_points_once_for_each_derivative():
 
     rk.check_kernel(**testing.from_jax(k, pointwise=True), dims=DIMS).assert_ok()
     assert len(traces) == 3
+
+
+def test_the_manuals_examples_on_gpytorch_and_gpjax(capsys):
+    load("gpytorch"), load("gpjax")
+    page = (Path(__file__).parents[2] / "docs" / "pytorch-and-jax.md").read_text(encoding="utf-8")
+    exec("\n".join(re.findall(r"```py\n(.*?)```", page, re.DOTALL)), {})
+    printed = capsys.readouterr().out
+    assert printed.count("checks failed: mixed-derivative\n") == 2
+    assert printed.count("no fault found") == 1
 
 
 def test_bad_arguments_are_refused(framework):

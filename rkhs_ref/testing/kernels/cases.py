@@ -55,6 +55,9 @@ class Cases:
         for reach in (1 / 64, 1 / 8, 15 / 16):
             X = rng.uniform(-1, 1, (16, d)) * reach * NEARBY
             yield from self.at(length, X, np.vstack([X, X * (1 + 4 * self.region.subject.eps)]))
+        # Between a special case for 0 and the general formula, a quotient may be 0/0.
+        distances = np.geomspace(1 / 64, self.region.subject.eps**0.5 / 8, 16)
+        yield from self.at(length, np.zeros((1, d)), np.outer(distances, np.eye(d)[0]))
 
     def batches(self) -> Iterator[Tables]:
         yield from self.pairs()
