@@ -67,7 +67,7 @@ class Corrections:
         tilt, shift = self._equations.solve(np.where(is_loose, origin, 0.0), 1.0)
         # What the coefficients cannot follow, the next correction takes back.
         lost_tilt, lost_shift = self._equations.solve(tilt, 0.0)
-        scale = rise / (origin @ (tilt - lost_tilt) + (shift - lost_shift))
+        scale = float(rise / (origin @ (tilt - lost_tilt) + (shift - lost_shift)))
         self._move(scale * tilt, scale * shift)
 
     def _settle(self) -> None:
