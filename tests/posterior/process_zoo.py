@@ -38,6 +38,18 @@ def explicit_inverse(problem):
     }
 
 
+def by_expanded_squares(problem):
+    """For the Gaussian, with distances as most libraries compute them."""
+
+    def k(A, B):
+        return np.exp(2 * A @ B.T - np.square(A).sum(axis=1)[:, None] - np.square(B).sum(axis=1))
+
+    alpha = np.linalg.solve(
+        k(problem.X, problem.X) + problem.noise * np.eye(len(problem.y)), problem.y
+    )
+    return cholesky(problem) | {"mean": lambda Z: k(Z, problem.X) @ alpha}
+
+
 def bordered(problem):
     """Kriging as it is usually written, by LU on the system with Lagrange multipliers."""
 

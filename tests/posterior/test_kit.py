@@ -21,6 +21,10 @@ check_mmd = partial(rk.check_mmd, sizes=(1, 2, 3, 7, 263))
         (zoo.cholesky, {"noises": [0], "kernels": [rk.Matern(1.5, 1e-3), rk.Brownian()]}),
         (zoo.cholesky, {"kernels": [rk.Rescaled(rk.Gaussian(), [1e3, 1e4])]}),
         (partial(zoo.cholesky, dtype=np.float32), {}),
+        (
+            zoo.by_expanded_squares,
+            {"kernels": [rk.Gaussian()], "noises": [0, 0.01], "sizes": [130]},
+        ),
         (zoo.bordered, {"trend": "constant"}),
         (zoo.bordered, {"trend": "linear"}),
         (zoo.titsias, {"sparse": True}),

@@ -111,6 +111,9 @@ class Expected:
             slack = slack + conventions.jitter * (np.eye(len(Z)) if key == "covariance" else 1.0)
         share = standard.rounding * self.cholesky.condition
         share = share if standard.sparse else min(share, _HARMLESS)
+        if standard.sparse or not np.any(self.problem.noise):
+            # Here the points are spread far, and ‖x‖² + ‖y‖² − 2xᵀy costs a few digits too.
+            share += _HARMLESS
         share += standard.tolerance if tolerant else 0.0
         slack = slack + share * self._scale(key, Z, estimate.value)
         values = lower - slack, lower, upper, upper + slack
