@@ -47,7 +47,7 @@ def test_values_and_derivatives_are_those_of_the_formula(framework, dtype):
     mixed = 2 * (np.eye(3) - t[..., None] * t[..., None, :]) * K[..., None, None]
     for name, right in {"fn": K, "grad": -t * K[..., None], "mixed": mixed}.items():
         assert made[name](X, Y).dtype == dtype
-        assert made[name](X, Y) == pytest.approx(right, abs=50 * np.finfo(dtype).eps)
+        assert np.abs(made[name](X, Y) - right).max() <= 50 * np.finfo(dtype).eps
 
 
 @pytest.mark.parametrize("dtype", [np.float64, np.float32])

@@ -106,8 +106,7 @@ class CertifiedOracle(Oracle):
         ]
         # The band's width goes with the root of the tolerance.
         severity = float(np.square(1 + 2 * outside[index]))
-        # An iterate that is right at the rows has no reason to be wrong between them.
-        return Refutation(severity * self.allowed, severity, observed, lines, severity < 100)
+        return Refutation(severity * self.allowed, severity, observed, lines).between_rows()
 
     def _balanced_coef(self) -> FloatArray:
         """The minimiser's coefficients, on a grid coarse enough to make their sum exactly 0."""

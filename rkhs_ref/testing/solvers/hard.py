@@ -11,10 +11,10 @@ from rkhs_ref.core.arithmetic.interval import text_below
 from rkhs_ref.core.arithmetic.ladder import BALL, FLOAT
 from rkhs_ref.core.certify.excess import enclose_objective
 from rkhs_ref.core.problem import Problem
-from rkhs_ref.testing.engine.calling import CallError
+from rkhs_ref.testing.engine.calling import CallError, UnjudgedError
 from rkhs_ref.testing.engine.case import Violation
 from rkhs_ref.testing.engine.text import array_source, rounded_up, value_text
-from rkhs_ref.testing.solvers.answers import Answer, Coefficients, query_points
+from rkhs_ref.testing.solvers.answers import Answer, Coefficients, Fit, ask, query_points
 from rkhs_ref.testing.solvers.case import Posed
 from rkhs_ref.testing.solvers.certified import coefficient_texts
 from rkhs_ref.testing.solvers.problems import Family
@@ -63,9 +63,20 @@ def survives(solver: Solver, check: str, case: Posed) -> Violation | None:
         if error.check != "finite":
             return None
         message = f"the answer is not finite {HARD[check].where}, and there is no error"
-        return Violation(1.0, message, {error.label: error.observed}, error.lines)
+        lines = [f"from {__name__} import is_finite_or_raises"]
+        lines.append("assert is_finite_or_raises(fit, problem)")
+        return Violation(1.0, message, {error.label: error.observed}, lines)
     found = _worse_than_zero(case, answer) if _can_beat_zero(case) else None
     return found and replace(found, message=f"{found.message} {HARD[check].where}")
+
+
+def is_finite_or_raises(fit: Fit, problem: Problem) -> bool:
+    """For snippets."""
+    try:
+        ask(fit, problem)
+    except UnjudgedError as error:
+        return not (isinstance(error, CallError) and error.check == "finite")
+    return True
 
 
 def _is_in_range(case: Posed) -> bool:

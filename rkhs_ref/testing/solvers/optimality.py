@@ -81,7 +81,8 @@ class Optimality:
     def _stops_early(self, check: str) -> bool:
         """Every miss is slight, and it is no surprise: these problems are slow, or all are."""
         misses = self.wrong[check]
-        if not all(miss.is_near for miss in misses):
+        is_wrong = check != "optimality" and self.wrong["optimality"] and not self.early
+        if is_wrong or not all(miss.is_near for miss in misses):
             return False
         if FAMILIES[check].is_slow or "optimality" in self.early:
             return True

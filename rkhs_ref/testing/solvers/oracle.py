@@ -19,6 +19,9 @@ from rkhs_ref.testing.engine.text import array_source, value_text
 from rkhs_ref.testing.solvers.answers import Answer, query_points
 from rkhs_ref.testing.solvers.tolerance import Tolerance, mean_loss
 
+# An excess of this many tolerances is an error ten times what the tolerance allows.
+_FAR_OFF = 100
+
 
 @dataclass(frozen=True)
 class Refutation:
@@ -30,6 +33,10 @@ class Refutation:
     lines: list[str]
     # False if the answer is wrong in a way that no stopping rule explains.
     could_be_early: bool = True
+
+    def between_rows(self) -> Self:
+        """An iterate that is right at the rows has no reason to be far off between them."""
+        return replace(self, could_be_early=self.severity < _FAR_OFF)
 
 
 @dataclass(frozen=True)

@@ -82,7 +82,8 @@ class TailOracle(Oracle):
         if at_rows or len(values) == rows:
             return at_rows
         weights = np.pad(self.coef, (0, len(values) - rows)) + self._step(values - self.optimum)
-        return self.by_least_objective(values, self._annulling(weights))
+        found = self.by_least_objective(values, self._annulling(weights))
+        return found and found.between_rows()
 
     def _step(self, errors: FloatArray) -> FloatArray:
         """The change of weights that raises the bound most, by one new point's error.
