@@ -38,7 +38,7 @@ REFERENCES = {
         "Polynomial": rk.Polynomial(2, 1),
         "Periodic": rk.Periodic(1, 2),
         "PoweredExponential": named("powered-exponential"),
-        "RationalQuadratic": rk.RationalQuadratic(0.1),
+        "Constant": rk.Constant(0),
     }
     | dict.fromkeys(["GraphKernel", "OrthogonalAdditiveKernel"]),
     "gstools": {
