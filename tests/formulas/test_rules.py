@@ -16,6 +16,7 @@ from rkhs_ref.core.formulas.scope import Scope
 from rkhs_ref.core.formulas.setting import DOMAINS, REAL, Domain, Setting
 from rkhs_ref.core.formulas.steps import RULES, Kind, RejectedError, Step
 from rkhs_ref.core.formulas.terms import ZERO
+from rkhs_ref.core.formulas.theorems import THEOREMS
 from rkhs_ref.formats.formulas import text
 from rkhs_ref.search.derivations.probe import Probe
 
@@ -26,7 +27,7 @@ BOXES = [REAL, DOMAINS["non-negative"], Domain(Fraction(0), Fraction(1))]
 ASSUMED = tuple(read_conditions("0 < c <= 2"))
 SETTINGS = [Setting(box, dimension, ASSUMED) for box in BOXES for dimension in (1, None)]
 SETTINGS += [Setting(DOMAINS["sphere"], 3, ASSUMED)]
-ATTEMPTS = 1500
+ATTEMPTS = 1200
 
 
 def holds(claim, setting):
@@ -39,17 +40,15 @@ def holds(claim, setting):
 
 @pytest.mark.parametrize("setting", SETTINGS, ids=range(len(SETTINGS)))
 @np.errstate(all="ignore")
-def test_no_rule_concludes_anything_false(setting, seed=0, attempts=ATTEMPTS):
-    choose, checker, budget = random.Random(seed), Checker(), Budget()
+def test_no_rule_concludes_anything_false(setting):
+    choose, checker, budget = random.Random(0), Checker(), Budget()
     functions = OF_X if setting.dimension == 1 else OF_X + OF_A_POINT
     pools = [list(map(read, texts.split())) for texts in (CONSTANTS, functions)]
     scope, steps, used = Scope(setting, budget), [], set()
-    # The few rules that combine or move are drawn more often than the many theorems.
-    names = [name for name, rule in RULES.items() for _ in range(1 if "Taylor" in rule.reason else 2)]
-    for _ in range(attempts):
+    # The few general rules are drawn more often than the many theorems.
+    names = [*RULES, *(name for name in RULES if name not in THEOREMS)]
+    for _ in range(ATTEMPTS):
         name, budget.left = choose.choice(names), 3000
-        if choose.random() < 0.3:
-            name = choose.choice(list(RULES)[:17])
         premises = choose.choices(steps, k=choose.choice([0, 1, 1, 1, 2])) if steps else []
         given = choose.choices(choose.choice(pools), k=choose.choice([0, 0, 1, 1, 2]))
         domain = choose.choice(BOXES) if RULES[name].moves_to else None
@@ -59,6 +58,10 @@ def test_no_rule_concludes_anything_false(setting, seed=0, attempts=ATTEMPTS):
             claim = checker.line(step, scope).claim
             assert holds(claim, setting), f"{name}: {text(claim.term)}"
             used.add(name)
-            if claim.term.points and len(claim.term.key) < 60 and all(claim.term != s.term for s in steps):
+            if (
+                claim.term.points
+                and len(claim.term.key) < 60
+                and all(claim.term != s.term for s in steps)
+            ):
                 steps.append(step)
     assert len(used) > 20

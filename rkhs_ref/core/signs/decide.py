@@ -44,6 +44,10 @@ def decide(facts: Sequence[Fact]) -> Answer:
     before = _steps(solver)
     outcome = solver.check()
     steps = (_steps(solver) - before) % 2**32
+    if outcome == z3.unknown:
+        # Freeing a solver that was cut off can crash z3 5.5, so it and its context are never freed.
+        z3.Z3_solver_inc_ref(_local.context.ref(), solver.solver)
+        _local.context.owner = False
     if outcome != z3.sat:
         return Answer(False if outcome == z3.unsat else None, None, steps)
     model, point = solver.model(), [fmpq(0)] * count
