@@ -249,6 +249,14 @@ def test_a_missing_option_is_suggested(fn, words):
     assert words in str(check_kernel(fn, dims=(1, 2)))
 
 
+def test_the_dimension_is_blamed_only_when_it_is_the_cause():
+    assert "per_dimension" in str(
+        check_kernel(lambda X, Y: gaussian(X / [1, 2], Y / [1, 2]), (1, 2, 3))
+    )
+    report = check_kernel(lambda X, Y: gaussian(X, Y) + 0 * gaussian(Y, X), dims=(1, 2))
+    assert not report.failed["exception"].hints
+
+
 @parametrize_with_checks(
     DENSITY["fn"],
     dims=(1,),

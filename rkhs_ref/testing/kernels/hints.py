@@ -164,8 +164,12 @@ def _other_signatures(options: Options, cases: Cases) -> Iterator[str]:
         if callable(made := attempt(fn, subject.dimension)) or isinstance(made, Mapping):
             yield "fn builds a kernel from a dimension. If so, pass per_dimension=True."
             return
-    working = tuple(d for d in options.dims if d != subject.dimension and _answers(options, d))
-    if len(working) == 1 and not options.per_dimension:
+    if cases.region.amplitude or options.per_dimension:
+        return
+    working = tuple(d for d in options.dims if _answers(options, d))
+    # One column broadcasts against the scales of any dimension.
+    working = working[1:] if len(working) == 2 and working[0] == 1 else working
+    if len(working) == 1:
         yield (
             f"fn answers only in {counted(working[0], 'dimension')}. If it is built for one, pass "
             "per_dimension=True and a function that builds it from the dimension."
