@@ -9,7 +9,6 @@ from contextlib import suppress
 from copy import copy
 from dataclasses import replace
 from functools import reduce
-from typing import Self
 
 from rkhs_ref.core.errors import TooComplexError
 from rkhs_ref.core.formulas.budget import Budget
@@ -32,7 +31,7 @@ class Scope:
 
     def __init__(self, setting: Setting, budget: Budget | None = None) -> None:
         self.setting, self.budget, self._everywhere = setting, budget or Budget(), self
-        self._others: dict[Setting, Self] = {setting: self}
+        self._others: dict[Setting, Scope] = {setting: self}
         self._start([], [])
         for condition in (*setting.geometry(), *setting.assumptions):
             self._assume(condition)
@@ -45,20 +44,20 @@ class Scope:
         self._normaliser = Normaliser(self._facts.signs, whole.form, self.budget)
         self._signs: dict[Term, Signs] = {}
         self._defined: set[Term] = set()
-        self._cases: dict[tuple[Condition, ...], Self] = {}
+        self._cases: dict[tuple[Condition, ...], Scope] = {}
         self._forget()
 
-    def on(self, domain: Domain, dimension: int | None) -> Self:
+    def on(self, domain: Domain, dimension: int | None) -> "Scope":
         """The scope of other points, with the same parameters."""
         assumptions = self.setting.assumptions
         if dimension != self.setting.dimension:
             assumptions = tuple(c for c in assumptions if "dim" not in c.difference.symbols)
         setting = replace(self.setting, domain=domain, dimension=dimension, assumptions=assumptions)
         if setting not in self._others:
-            self._others[setting] = type(self)(setting, self.budget)
+            self._others[setting] = Scope(setting, self.budget)
         return self._others[setting]
 
-    def given(self, *conditions: Condition) -> Self:
+    def given(self, *conditions: Condition) -> "Scope":
         """The scope of those points at which the conditions hold."""
         if conditions not in self._cases:
             case = self._cases[conditions] = copy(self)

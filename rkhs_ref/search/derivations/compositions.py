@@ -67,7 +67,7 @@ def _negated(prover: Prover, prove: Callable[[], Step | None]) -> Step | None:
     return prover.step("negation", [prove()])
 
 
-def _uses(prover: Prover, part: Term) -> Iterator[tuple[str, *tuple[Term, ...]]]:
+def _uses(prover: Prover, part: Term) -> Iterator[tuple[str, Term, *tuple[Term, ...]]]:
     """A theorem's name, then t, then its constants."""
     head, u = _SAME_AS.get(part.head, part.head), part.args[-1] if part.args else part
     for name in _SERIES_OF.get(head, []):

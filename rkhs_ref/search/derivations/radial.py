@@ -124,7 +124,7 @@ def _profiles(prover: Prover, goal: Term) -> Iterator[Profile]:
                 break
 
 
-def _uses(prover: Prover, profile: Profile) -> Iterator[tuple[str, *tuple[Term, ...]]]:
+def _uses(prover: Prover, profile: Profile) -> Iterator[tuple[str, Term, *tuple[Term, ...]]]:
     """A theorem's name, then the factor of the distance, then the theorem's constants."""
     parts, scope = list(profile.term.subterms()), profile.scope
     for end in profile.kinks:
@@ -133,10 +133,10 @@ def _uses(prover: Prover, profile: Profile) -> Iterator[tuple[str, *tuple[Term, 
         exponents += [number(count) for factor, count in factored(inside)[1] if len(factor) > 1]
         exponents = [p for p in dict.fromkeys(exponents) if not p.points and (p.value or 1) >= 1]
         for name in _COMPACT:
-            constants = (
-                [[p] for p in exponents] if "p" in read(RADIAL[name].formula).symbols else [[]]
-            )
-            yield from ((name, end**-1, *each) for each in constants)
+            if "p" in read(RADIAL[name].formula).symbols:
+                yield from ((name, end**-1, p) for p in exponents)
+            else:
+                yield name, end**-1
     for rate in profile.rates("cos", "sinc"):
         yield "cosine", rate
         yield "sinc", rate
