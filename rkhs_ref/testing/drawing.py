@@ -104,7 +104,8 @@ def _combination(
 
     def at(points: FloatArray) -> FloatArray:
         try:
-            return Call("fn", "").numbers((len(points), len(X)), fn, points, X.copy()) @ v
+            K = Call("fn", "fn(Z, X)").numbers((len(points), len(X)), fn, points, X.copy())
+            return np.asarray(K @ v)
         except UnjudgedError:
             if len(points) == 1:
                 return np.array([np.nan])

@@ -9,6 +9,7 @@ import numpy as np
 
 from rkhs_ref.core import inputs
 from rkhs_ref.testing.frameworks.shared import (
+    BATCHES,
     Array,
     Function,
     Functions,
@@ -39,7 +40,7 @@ def from_jax(
     slopes = {"grad": jax.grad(k), "mixed": jax.jacfwd(jax.grad(k), 1)}
     whole = {name: _Compiled(one).padded for name, one in {"fn": fn, **others}.items()}
     by_points = ({"fn": k} if pointwise else {}) | {name: slopes[name] for name in names}
-    batches = {name: _Compiled(others[name]) for name in ("batch", "batch_diag") if name in others}
+    batches = {name: _Compiled(others[name]) for name in BATCHES if name in others}
     return {**whole, **batches, **{name: _paired(one) for name, one in by_points.items()}}
 
 
@@ -126,4 +127,4 @@ def _with_rows(array: Array, count: int) -> Array:
 
 
 def _hashable(value: Any) -> Hashable:
-    return tuple(value) if isinstance(value, list | np.ndarray) else value  # type: ignore[no-any-return]
+    return tuple(value) if isinstance(value, list | np.ndarray) else value

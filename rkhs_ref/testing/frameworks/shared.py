@@ -17,6 +17,9 @@ Array: TypeAlias = NDArray[Any]
 Function: TypeAlias = Callable[..., Any]
 Functions: TypeAlias = dict[str, Function]
 
+# These take arrays of parameters, and their first axis is the batch.
+BATCHES: tuple[str, ...] = ("batch", "batch_diag")
+
 
 def framework(name: str) -> ModuleType:
     try:
@@ -35,7 +38,7 @@ def chosen(fn: object, derivatives: object, others: Mapping[str, object]) -> lis
 
 def as_family(functions: Functions, parameter_grad: Function) -> Functions:
     """The arguments of `check_family`, from functions that take the values as keywords."""
-    batches = {name: functions.pop(name) for name in ("batch", "batch_diag") if name in functions}
+    batches = {name: functions.pop(name) for name in BATCHES if name in functions}
 
     def make(**values: Any) -> Functions:
         return {name: partial(function, **values) for name, function in functions.items()}

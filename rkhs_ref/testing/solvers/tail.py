@@ -59,7 +59,8 @@ class TailOracle(Oracle):
     @cached_property
     def optimum(self) -> FloatArray:
         (a, beta), Z = self._candidate, query_points(self.problem)
-        return self.problem.kernel(Z, self.problem.X) @ a + monomials(Z, self.degree) @ beta
+        f = self.problem.kernel(Z, self.problem.X) @ a
+        return np.asarray(f + monomials(Z, self.degree) @ beta)
 
     @cached_property
     def minimum(self) -> Fraction:
