@@ -53,8 +53,9 @@ def read_bound(given: Arguments, arguments: Sequence[Expr] = ()) -> Bound:
         if relation.operator != "!=":
             algebra.learn(*relation.ascending)
     found = list(expansions(algebra, expr, limiting))
-    if not found[0].terms:
-        raise InputError(f"bound is {text(expr)}, which is 0, but must have a positive term")
+    if not all(case.terms for case in found):
+        is_zero = "can be 0" if len(found) > 1 else "is 0"
+        raise InputError(f"bound is {text(expr)}, which {is_zero}, but must have a positive term")
     shared = [x for x in found[0].limits if x.kind != "case" and all(x in e.limits for e in found)]
     scales = Scales(algebra, shared, arguments)
     if constants.region.assumptions.solvable([]) is False:

@@ -117,8 +117,7 @@ class Expansion:
             case sympy.Pow():
                 return self._power(expr.base, expr.exp)
             case sympy.Max():
-                parts = (x for x in expr.args if not (x.is_number and sign(x) <= 0))
-                return merged(roughly(term for part in parts for term in self._expand(part)))
+                return self._maximum(expr.args)
             case sympy.Min():
                 inverses = [ONE / self._largest(self._expand(part)) for part in expr.args]
                 return [ONE / self._largest(inverses)]
@@ -137,11 +136,49 @@ class Expansion:
                 others += roughly(self._expand(term))
         return self._algebra.positive_part(merged(exact) + others)
 
+    def _maximum(self, parts: Sequence[Expr]) -> list[Monomial]:
+        """The sum of the positive parts. While one is at least 0 the others may be negative, so
+        max(1, 2·log x) has a case for x ≤ 1."""
+        terms, has_floor = [], any(x.is_number and sign(x) >= 0 for x in parts)
+        kept = (gathered(x, self._algebra.varies) for x in parts if not x.is_number or sign(x) > 0)
+        for part in sorted(kept, key=lambda part: self._signing_log(part) is not None):
+            if (log := self._signing_log(part)) is None or not has_floor:
+                terms += self._expand(part)
+                has_floor = True
+            elif self._choose(("negative", log), 2):
+                # This fails unless the other factors are positive.
+                self._expand(
+                    sympy.Mul(*(x for x in sympy.Mul.make_args(part) if x.as_base_exp()[0] != log))
+                )
+                size = self._largest(self._expand(log.args[0]))
+                self.limits.append(Limit(replace(size, rough=True), "inequality"))
+            else:
+                terms += self._where_positive(log, part)
+        return merged(roughly(terms))
+
+    def _signing_log(self, product: Expr) -> Expr | None:
+        """The one logarithm that can change the sign of a product, if there is just one."""
+        logs = [
+            base
+            for base, exponent in (factor.as_base_exp() for factor in sympy.Mul.make_args(product))
+            if isinstance(base, sympy.log) and base.has(*self._algebra.tuned) and exponent.is_odd
+            if base.args[0].as_coeff_Add()[0] != 1 and not self._exceeds_one(base.args[0])
+        ]
+        return logs[0] if len(logs) == 1 else None
+
+    def _where_positive(self, log: Expr, expr: Expr) -> list[Monomial]:
+        """Another case has the tunings with log ≤ 0, so its sign is not taken for granted."""
+        before, terms = list(self.assumed_positive), self._expand(expr)
+        self.assumed_positive = [x for x in self.assumed_positive if x in before or x != log]
+        return terms
+
     def _power(self, base: Expr, exponent: Expr) -> list[Monomial]:
         """(a + b)ᵖ has the order of aᵖ + bᵖ if p ≥ 0, and always that of max(a, b)ᵖ."""
         constants = self._algebra.constants
         terms = self._magnitude(base) if exponent.is_even else self._expand(base)
-        rising = constants.region.proves(constants.ratio(exponent), NON_NEGATIVE)
+        rising = constants.region.proves(
+            constants.ratio(exponent), NON_NEGATIVE if terms else POSITIVE
+        )
         terms = self._contenders(terms) if rising else [self._largest(terms)]
         return merged(roughly(self._algebra.raised(term, exponent) for term in terms))
 
@@ -160,10 +197,7 @@ class Expansion:
             constant = expr.args[0].as_coeff_Add()[0]
             if constant != 1 and (self._exceeds_one(opposite.args[0]) or self._choose(expr, 2)):
                 expr = opposite
-            # The two cases cover both signs, so nothing is taken for granted.
-            before, terms = list(self.assumed_positive), self._expand(expr)
-            self.assumed_positive = [x for x in self.assumed_positive if x in before or x != expr]
-            return terms
+            return self._where_positive(expr, expr)
         return self._expand(expr)
 
     def _logarithm(self, expr: Expr) -> Monomial:

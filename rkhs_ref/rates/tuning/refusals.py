@@ -67,7 +67,8 @@ def refusal(bound: Bound, pieces: list[Piece], region: Region, failure: Failure)
     fixed = [t.expr for t in case.terms if set(t.powers) <= set(bound.scales.bases)]
     floor = f". No tuning goes below {text(sympy.Add(*fixed))}" if fixed and bound.exact else ""
     names = ", ".join(map(str, bound.tuned))
-    return NoMinimumError(f"{text(bound.expr)} has no minimum over {names}: {how}{floor}")
+    subject = text(bound.expr) if bound.exact else f"in order, {text(bound.expr)}"
+    return NoMinimumError(f"{subject} has no minimum over {names}: {how}{floor}")
 
 
 def _to_assume(condition: Expr) -> str:

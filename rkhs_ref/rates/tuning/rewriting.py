@@ -29,7 +29,12 @@ def gathered(expr: Expr, varies: Callable[[Expr], bool]) -> Expr:
         # max(1, log x) has the order of log(e + x), even where log x is negative.
         logs = [x for x in expr.args if isinstance(x, sympy.log) and varies(x)]
         lifted = (sympy.log(sympy.E + x.args[0]) if x in logs else x for x in expr.args)
-        return sympy.Add(*(x for x in lifted if not x.is_number)) if logs else expr
+        return call("max", [x for x in lifted if not x.is_number]) if logs else expr
+    if isinstance(expr, sympy.exp):
+        for term in sympy.Add.make_args(expr.exp):
+            factors = [x for x in sympy.Mul.make_args(term) if varies(x)]
+            if len(factors) == 1 and isinstance(log := factors[0], sympy.log):
+                return power(log.args[0], term / log) * call("exp", [expr.exp - term])
     return _gathered_sum(expr, varies) if expr.is_Add else expr
 
 
