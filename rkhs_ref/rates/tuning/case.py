@@ -9,7 +9,8 @@ from rkhs_ref.core.errors import TooComplexError
 from rkhs_ref.core.signs.facts import NON_NEGATIVE, NON_POSITIVE, Fact
 from rkhs_ref.core.signs.ratio import Vector
 from rkhs_ref.rates.tuning.errors import NotMonomialError
-from rkhs_ref.rates.tuning.expansion import Expansion, Limit
+from rkhs_ref.rates.tuning.expansion import Expansion
+from rkhs_ref.rates.tuning.forks import Limit
 from rkhs_ref.rates.tuning.monomials import ONE, Algebra, Monomial
 from rkhs_ref.rates.tuning.program import Program
 from rkhs_ref.rates.tuning.report import Line

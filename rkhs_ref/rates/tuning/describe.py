@@ -12,8 +12,8 @@ from rkhs_ref.rates.tuning import exact
 from rkhs_ref.rates.tuning.case import Bound, Case
 from rkhs_ref.rates.tuning.combining import by_cases
 from rkhs_ref.rates.tuning.elimination import in_parts
-from rkhs_ref.rates.tuning.expansion import Limit
 from rkhs_ref.rates.tuning.exponentials import with_constants
+from rkhs_ref.rates.tuning.forks import Limit
 from rkhs_ref.rates.tuning.proof import Floor, pins_optimum, weighted_row
 from rkhs_ref.rates.tuning.regimes import Piece
 from rkhs_ref.rates.tuning.result import CaseProof, LowerBound, Range, Regime

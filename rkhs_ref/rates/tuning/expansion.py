@@ -5,15 +5,15 @@ that is left stands for Λ(M) = log(e + M) of a monomial M, and an exponential b
 new unknown u = exp(M).
 """
 
-from collections.abc import Hashable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from typing import NamedTuple
 
 import sympy
 
 from rkhs_ref.core.errors import InputError, TooComplexError
 from rkhs_ref.core.signs.facts import NON_NEGATIVE, POSITIVE
 from rkhs_ref.rates.tuning.errors import NotMonomialError
+from rkhs_ref.rates.tuning.forks import Forks, Limit
 from rkhs_ref.rates.tuning.monomials import ONE, Algebra, Monomial, merged, multiplied, roughly
 from rkhs_ref.rates.tuning.rewriting import Exponential, as_exponentials, gathered
 from rkhs_ref.symbolic.constants import MissingAssumptionError
@@ -22,16 +22,6 @@ from rkhs_ref.symbolic.numbers import sign
 from rkhs_ref.symbolic.reading import Relation
 
 MAX_CASES = 32
-
-
-class Limit(NamedTuple):
-    """`monomial` is at most a constant."""
-
-    monomial: Monomial
-    # "inequality" and "equation" are the caller's. "case" marks out a case, with any constant.
-    kind: str
-    # Whether it even tends to 0, since another case has the tunings at which it does not.
-    vanishes: bool = False
 
 
 def expansions(
@@ -50,18 +40,14 @@ def expansions(
     )
 
 
-class Expansion:
-    """One case: it follows `choices` at the first forks, and then takes each first branch."""
+class Expansion(Forks):
+    """The terms and the limits of one case."""
 
     def __init__(
         self, algebra: Algebra, bound: Expr, relations: Sequence[Relation], choices: tuple[int, ...]
     ) -> None:
-        self._algebra, self._relations, self._choices = algebra, relations, choices
-        self._made: dict[Hashable, int] = {}
-        self.untried: list[tuple[int, ...]] = []
-        self.limits: list[Limit] = []
-        # Each Λ(M) with its M, and each u.
-        self.logs: dict[Expr, Monomial] = {}
+        super().__init__(algebra, choices)
+        self._relations = relations
         self.exponentials: dict[Expr, Exponential] = {}
         # The logarithms that are taken to be positive, and those of them that are near 0 here.
         self.assumed_positive: list[Expr] = []
@@ -271,48 +257,3 @@ class Expansion:
         taken = {str(x) for x in (*used, *self.exponentials)}
         names = (f"u{index or ''}" for index in range(len(taken) + 1))
         return sympy.Symbol(next(name for name in names if name not in taken))
-
-    def _is_small(self, monomial: Monomial) -> bool:
-        return self._algebra.is_bounded(monomial) or not self._largest([monomial, ONE]).powers
-
-    def _contenders(self, terms: list[Monomial]) -> list[Monomial]:
-        """Without the terms that another is known to outweigh."""
-        kept: list[Monomial] = []
-        for term in terms:
-            if not any(self._algebra.is_bounded(term / other) for other in kept):
-                kept = [*(x for x in kept if not self._algebra.is_bounded(x / term)), term]
-        return kept
-
-    def _largest(self, terms: list[Monomial]) -> Monomial:
-        if not terms:
-            raise InputError("a part of the bound is 0 where it must be positive")
-        if len(terms) == 1:
-            return terms[0]
-        contenders = {term.key: term for term in self._contenders(terms)}
-        # One comparison, however it is met, gets one answer.
-        keys = sorted(contenders, key=lambda key: (-len(key), sorted(map(str, key))))
-        chosen = self._choose(tuple(keys), len(keys))
-        largest = contenders[keys[chosen]]
-        for index, key in enumerate(keys):
-            if index != chosen:
-                # Terms of equal order belong to the case of the last of them.
-                self._mark_out(contenders[key] / largest, vanishes=index > chosen)
-        return replace(largest, rough=True)
-
-    def _mark_out(self, monomial: Monomial, vanishes: bool = False) -> None:
-        for log, argument in reversed(self.logs.items()):
-            alone = list(monomial.powers) == [log]
-            if alone and self._algebra.constants.region.proves(monomial.powers[log], POSITIVE):
-                # Λ(M) is bounded exactly when M is.
-                monomial, vanishes = argument, False
-        self.limits.append(
-            Limit(replace(monomial, expr=self._algebra.shown(monomial)), "case", vanishes)
-        )
-
-    def _choose(self, question: Hashable, answers: int) -> int:
-        if answers > 1 and question not in self._made:
-            before = tuple(self._made.values())
-            if len(before) >= len(self._choices):
-                self.untried += [(*before, other) for other in range(1, answers)]
-            self._made[question] = (*self._choices, *[0] * (len(before) + 1))[len(before)]
-        return self._made.get(question, 0)

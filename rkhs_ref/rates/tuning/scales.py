@@ -16,7 +16,7 @@ from rkhs_ref.core.signs.facts import (
     variables,
 )
 from rkhs_ref.core.signs.ratio import Ratio, Vector, combination, scaled
-from rkhs_ref.rates.tuning.expansion import Limit
+from rkhs_ref.rates.tuning.forks import Limit
 from rkhs_ref.rates.tuning.monomials import ONE, Algebra, Monomial
 from rkhs_ref.rates.tuning.program import SCALES
 from rkhs_ref.rates.tuning.proof import WIDEST_POWER
