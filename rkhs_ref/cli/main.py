@@ -6,6 +6,7 @@ import json
 import math
 import os
 import pkgutil
+import re
 import sys
 import traceback
 from collections.abc import Sequence
@@ -100,6 +101,8 @@ def _parser() -> argparse.ArgumentParser:
         module.add_arguments(subparser)
         parsers.append(subparser)
     for each in parsers:
+        # All options but -h have two dashes, so -log(r) and -1,1 are values, as -1 already is.
+        each._negative_number_matcher = re.compile("-[^-]")
         each.add_argument("--json", action="store_true", help="print one JSON object")
     return parser
 

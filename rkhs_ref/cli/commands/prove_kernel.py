@@ -13,8 +13,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "formula",
         metavar="FORMULA",
-        help="in x and y on the line, or in r, dot, norm_x, norm_y and x[0], y[0], …; "
-        "put -- before one that starts with a minus",
+        help="in x and y on the line, or in r, dot, norm_x, norm_y and x[0], y[0], …",
     )
     parser.add_argument("--dims", type=int, help="default: every dimension")
     parser.add_argument(
