@@ -35,11 +35,13 @@ Qed.
 
 Lemma half_ulp x : / 2 * ulp radix2 exponents x <= Rmax (roundoff * Rabs x) underflow.
 Proof.
-  pose proof smallest_normal as Hnormal; rewrite two_to_bpow in Hnormal.
+  pose proof smallest_normal as Hnormal.
+  rewrite two_to_bpow in Hnormal.
   destruct (Rle_or_lt (bpow radix2 (-1022)) (Rabs x)) as [Hlarge | Hsmall].
   - apply Rle_trans with (2 := Rmax_l _ _).
     generalize (ulp_FLT_le radix2 (-1074) 53 x Hlarge).
-    unfold roundoff; simpl (bpow _ _); lra.
+    unfold roundoff.
+    simpl (bpow _ _); lra.
   - apply Rle_trans with (2 := Rmax_r _ _).
     rewrite ulp_FLT_small; [| exact precision | now apply Rlt_trans with (1 := Hsmall), bpow_lt].
     rewrite (bpow_plus radix2 (-52) (-1022) : bpow radix2 (-1074) = _), Hnormal.
@@ -59,10 +61,13 @@ Definition binary64 : rounding.
 Proof.
   refine {| rnd := nearest; next_down := pred radix2 exponents; next_up := succ radix2 exponents;
             rnd_standard := nearest_standard |}.
-  - intros x; apply same_floats, generic_format_round; auto with typeclass_instances.
+  - intros x.
+    apply same_floats, generic_format_round; auto with typeclass_instances.
   - intros x y Hy%same_floats; apply (round_N_pt radix2 exponents _ x), Hy.
-  - intros x; apply pred_round_le_id; auto with typeclass_instances.
-  - intros x; apply succ_round_ge_id; auto with typeclass_instances.
+  - intros x.
+    apply pred_round_le_id; auto with typeclass_instances.
+  - intros x.
+    apply succ_round_ge_id; auto with typeclass_instances.
 Defined.
 
 Local Notation double := (binary_float 53 1024).
@@ -121,5 +126,6 @@ Qed.
 Theorem finite_root (x : double) :
   finite (Bsqrt mode_NE x) -> finite x /\ rounds_to (Bsqrt mode_NE x) (sqrt (B2R x)).
 Proof.
-  intros Hresult; split; [now destruct x as [| [] | |] | apply Bsqrt_correct].
+  intros Hresult.
+  split; [now destruct x as [| [] | |] | apply Bsqrt_correct].
 Qed.

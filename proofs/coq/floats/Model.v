@@ -49,7 +49,8 @@ Proof.
   rewrite two_to_plus, (two_to_whole (f - e)) by lia.
   assert (Hfactor : 1 <= IZR (2 ^ (f - e))).
   { apply IZR_le, (Zlt_le_succ 0), Z.pow_pos_nonneg; lia. }
-  pose proof (two_to_pos e); nra.
+  pose proof (two_to_pos e).
+  nra.
 Qed.
 
 Lemma underflow_pos : 0 < underflow.
@@ -65,6 +66,9 @@ Proof.
   rewrite mult_IZR, <- two_to_whole, Rmult_assoc, <- two_to_plus by lia.
   do 2 f_equal; lia.
 Qed.
+
+Lemma grid_power e f : (e <= f)%Z -> on_grid e (two_to f).
+Proof. intros Hle; apply (grid_finer f); [exact Hle | exists 1%Z; ring]. Qed.
 
 Lemma grid_zero e : on_grid e 0.
 Proof. exists 0%Z; ring. Qed.
@@ -116,9 +120,22 @@ Qed.
 Lemma float_abs x : is_float x -> is_float (Rabs x).
 Proof. by_cases; auto using float_opp. Qed.
 
+Lemma float_power e : (-1074 <= e)%Z -> is_float (two_to e).
+Proof.
+  intros He.
+  exists e; repeat split; [exact He | apply grid_power; lia |].
+  rewrite Rabs_pos_eq by apply Rlt_le, two_to_pos; apply two_to_le; lia.
+Qed.
+
+Lemma float_min x y : is_float x -> is_float y -> is_float (Rmin x y).
+Proof. now by_cases. Qed.
+
+Lemma float_max x y : is_float x -> is_float y -> is_float (Rmax x y).
+Proof. now by_cases. Qed.
+
 Create HintDb floats.
 Global Hint Resolve rnd_float float_zero float_opp float_abs float_on_grid grid_plus grid_minus
-  Rabs_pos Rle_refl : floats.
+  float_min float_max Rabs_pos Rle_refl : floats.
 
 Section Rounding.
   Context {model : rounding}.
@@ -131,6 +148,12 @@ Section Rounding.
 
   Lemma rnd_le x y : is_float y -> x <= y -> rnd x <= y.
   Proof. intros Hy; generalize (rnd_nearest x y Hy); by_cases; lra. Qed.
+
+  Lemma rnd_monotone x y : x <= y -> rnd x <= rnd y.
+  Proof.
+    intros [Hless | ->]; [| lra].
+    generalize (rnd_nearest x _ (rnd_float y)), (rnd_nearest y _ (rnd_float x)); by_cases; lra.
+  Qed.
 
   Lemma rnd_nonneg x : 0 <= x -> 0 <= rnd x.
   Proof. apply rnd_ge, float_zero. Qed.
@@ -150,35 +173,80 @@ Section Rounding.
   Lemma rnd_error_result x : Rabs (rnd x - x) <= roundoff * Rabs (rnd x) + underflow.
   Proof. generalize (rnd_errors x), (Rmin_r (Rabs x) (Rabs (rnd x))); unfold roundoff; lra. Qed.
 
+  Lemma rnd_normal_error x : two_to (-1022) <= Rabs x -> Rabs (rnd x - x) <= roundoff * Rabs x.
+  Proof.
+    rewrite smallest_normal; intros Hnormal.
+    apply Rle_trans with (1 := rnd_standard x).
+    pose proof (Rmin_l (Rabs x) (Rabs (rnd x))).
+    apply Rmax_lub; unfold roundoff; lra.
+  Qed.
+
   (** A sum of floats loses nothing to underflow, as a small one is a float. *)
   Lemma rnd_sum_error x : on_grid (-1074) x -> Rabs (rnd x - x) <= roundoff * Rabs x.
   Proof.
-    intros Hgrid; pose proof (Rabs_pos x) as Hsize.
+    intros Hgrid.
+    pose proof (Rabs_pos x) as Hsize.
     destruct (Rle_dec (Rabs x) (two_to (-1022))) as [Hsmall | Hnormal].
     - rewrite rnd_exact; [unfold roundoff; by_cases; lra |].
       apply (grid_float (-1074)); try exact Hgrid.
       apply Rle_trans with (1 := Hsmall), two_to_le; lia.
-    - rewrite smallest_normal in Hnormal.
-      apply Rle_trans with (1 := rnd_standard x).
-      pose proof (Rmin_l (Rabs x) (Rabs (rnd x))).
-      apply Rmax_lub; unfold roundoff; lra.
+    - apply rnd_normal_error; lra.
+  Qed.
+
+  (** A power of two scales a float exactly, but for underflow. *)
+  Lemma rnd_scaling_error x shift :
+    is_float x -> Rabs (rnd (x * two_to shift) - x * two_to shift) <= underflow.
+  Proof.
+    intros (e & _ & Hgrid & Hsize).
+    pose proof underflow_pos;
+      pose proof (two_to_pos shift) as Hshift.
+    assert (Hscaled : Rabs (x * two_to shift) <= two_to (e + shift + 53)).
+    { replace (e + shift + 53)%Z with (e + 53 + shift)%Z by lia.
+      rewrite two_to_plus, Rabs_mult, (Rabs_pos_eq (two_to _)); nra. }
+    destruct (Z_le_gt_dec (-1074) (e + shift)) as [Hcoarse | Hfine].
+    - rewrite rnd_exact; [by_cases; lra |].
+      exists (e + shift)%Z; auto using grid_mult, grid_power with zarith.
+    - pose proof (two_to_le (e + shift + 53) (-1022) ltac:(lia)) as Htiny.
+      rewrite smallest_normal in Htiny; apply Rle_trans with (1 := rnd_standard _), Rmax_lub;
+        [| lra].
+      pose proof (Rmin_l (Rabs (x * two_to shift)) (Rabs (rnd (x * two_to shift)))).
+      unfold roundoff; lra.
+  Qed.
+
+  (** The root of a float does not underflow. *)
+  Lemma rnd_root_error x : is_float x -> Rabs (rnd (sqrt x) - sqrt x) <= roundoff * Rabs (sqrt x).
+  Proof.
+    intros [m ->]%float_on_grid; pose proof (two_to_pos (-1074)) as Hstep.
+    assert (Hcases : (m < 0 \/ m = 0 \/ 1 <= m)%Z) by lia.
+    destruct Hcases as [Hm%IZR_lt | [-> | Hm%IZR_le]].
+    - unfold sqrt.
+      destruct Rcase_abs; [apply rnd_sum_error, grid_zero | exfalso; nra].
+    - rewrite Rmult_0_l, sqrt_0; apply rnd_sum_error, grid_zero.
+    - apply rnd_normal_error; rewrite Rabs_pos_eq by apply sqrt_pos.
+      rewrite <- (sqrt_square (two_to (-1022))), <- two_to_plus by apply Rlt_le, two_to_pos.
+      apply sqrt_le_1_alt, Rle_trans with (two_to (-1074)); [apply two_to_le; lia | nra].
   Qed.
 
   Lemma rnd_lower x : 0 <= x -> (1 - roundoff) * x - underflow <= rnd x.
   Proof.
-    intros Hx; generalize (rnd_error x).
+    intros Hx.
+    generalize (rnd_error x).
     rewrite (Rabs_pos_eq x Hx), abs_le_iff; lra.
   Qed.
 
   Lemma rnd_upper x : 0 <= x -> rnd x <= (1 + roundoff) * x + underflow.
   Proof.
-    intros Hx; generalize (rnd_error x).
+    intros Hx.
+    generalize (rnd_error x).
     rewrite (Rabs_pos_eq x Hx), abs_le_iff; lra.
   Qed.
 End Rounding.
 
 (** Underflow is negligible beside any number of ordinary size. *)
-Lemma underflow_small : 0 < underflow <= / 2 ^ 128.
-Proof. split; [exact underflow_pos | now apply (two_to_le _ (-128))]. Qed.
+Lemma underflow_small : 0 < underflow <= / 2 ^ 200.
+Proof. split; [exact underflow_pos | now apply (two_to_le _ (-200))]. Qed.
+
+Lemma underflow_power : underflow = two_to (-1075).
+Proof. reflexivity. Qed.
 
 Global Opaque underflow.

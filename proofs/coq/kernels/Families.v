@@ -23,10 +23,13 @@ End OneFeature.
 Theorem minimum_psd {X} (g : X -> R) :
   (forall x, 0 <= g x) -> psd_kernel (fun x z => Rmin (g x) (g z)).
 Proof.
-  intros Hg; eapply psd_ext.
+  intros Hg.
+  eapply psd_ext.
   - apply (scaled_psd (/ 2)); [lra |].
     exact (warped_psd g _ (centred_psd _ 0 (distance_negative (fun t => t)))).
-  - intros x z; cbv beta; generalize (Hg x), (Hg z); by_cases; lra.
+  - intros x z.
+    cbv beta.
+    generalize (Hg x), (Hg z); by_cases; lra.
 Qed.
 
 (** min(x, z), on the numbers that are not negative. *)
@@ -36,7 +39,8 @@ Proof. apply (minimum_psd nonneg), cond_nonneg. Qed.
 Lemma squared_distance_negative d : conditionally_negative (squared_distance d).
 Proof.
   apply (total_negative _ (fun c (x z : point) => (x c - z c) * (x c - z c))).
-  intros c; apply (squared_difference_negative (fun x : point => x c)).
+  intros c.
+  apply (squared_difference_negative (fun x : point => x c)).
 Qed.
 
 Lemma squared_distance_nonneg d x z : 0 <= squared_distance d x z.
@@ -50,7 +54,8 @@ Proof.
   intros Hlength%Rinv_0_lt_compat.
   apply exp_negative_psd, scaled_negative; [lra |].
   apply (total_negative _ (fun c (x z : point) => Rabs (x c - z c))).
-  intros c; apply (distance_negative (fun x : point => x c)).
+  intros c.
+  apply (distance_negative (fun x : point => x c)).
 Qed.
 
 (** exp(−(‖x − z‖/ℓ)ᵖ) for 0 < p ≤ 2. At p = 1 this is Matérn's kernel of order ½. *)
@@ -64,7 +69,8 @@ Proof.
   assert (Hfactor : 0 <= / (length * length)) by (apply Rlt_le, Rinv_0_lt_compat; nra).
   apply exp_negative_psd, power_negative; [lra | |].
   - apply scaled_negative, squared_distance_negative; exact Hfactor.
-  - intros x z; apply Rmult_le_pos, squared_distance_nonneg; exact Hfactor.
+  - intros x z.
+    apply Rmult_le_pos, squared_distance_nonneg; exact Hfactor.
 Qed.
 
 Definition rational_quadratic_kernel d alpha length (x z : point) :=
@@ -78,7 +84,9 @@ Proof.
   { apply Rinv_0_lt_compat, Rmult_lt_0_compat; nra. }
   apply inverse_power_psd; [lra | |].
   - apply shifted_negative, scaled_negative, squared_distance_negative; lra.
-  - intros x z; pose proof (squared_distance_nonneg d x z); nra.
+  - intros x z.
+    pose proof (squared_distance_nonneg d x z).
+    nra.
 Qed.
 
 Definition periodic_kernel d period length (x z : point) :=
@@ -90,10 +98,12 @@ Proof.
   intros Hlength.
   apply exp_negative_psd, scaled_negative; [apply Rlt_le, Rinv_0_lt_compat; nra |].
   apply (total_negative _ (fun c (x z : point) => 2 * (sin (PI * (x c - z c) / period))²)).
-  intros c; eapply negative_ext.
+  intros c.
+  eapply negative_ext.
   - apply (minus_kernel_negative (fun _ => / 2)).
     apply (cos_difference_psd (fun x : point => 2 * (PI * x c / period))).
-  - intros x z; cbv beta.
+  - intros x z.
+    cbv beta.
     replace (2 * _ - 2 * _) with (2 * (PI * (x c - z c) / period)) by (unfold Rdiv; ring).
     rewrite cos_2a_sin; unfold Rsqr; field.
 Qed.
@@ -114,18 +124,24 @@ Lemma chi_squared_negative {X} (g : X -> nonnegreal) :
   conditionally_negative (fun x z => (g x - g z)² / (g x + g z)).
 Proof.
   set (positive x := if Rle_dec (g x) 0 then 1 else g x).
-  assert (Hpositive : forall x z, 0 < positive x + positive z) by (intros; unfold positive; by_cases; lra).
+  assert (Hpositive : forall x z, 0 < positive x + positive z)
+    by (intros; unfold positive; by_cases; lra).
   eapply negative_ext.
   - apply (minus_kernel_negative g), (rescaled_psd (fun x => 2 * g x)).
     exact (inverse_power_psd 1 _ Rle_0_1 (separated_negative positive) Hpositive).
-  - intros x z; cbv beta; rewrite Rpower_Ropp, Rpower_1 by apply Hpositive.
-    unfold positive, Rsqr; destruct (cond_nonneg (g x)) as [Hx | <-], (cond_nonneg (g z)) as [Hz | <-].
+  - intros x z.
+    cbv beta.
+    rewrite Rpower_Ropp, Rpower_1 by apply Hpositive.
+    unfold positive, Rsqr.
+    destruct (cond_nonneg (g x)) as [Hx | <-], (cond_nonneg (g z)) as [Hz | <-].
     all: by_cases; try lra; field; lra.
 Qed.
 
 Theorem chi_squared_psd d gamma : 0 <= gamma -> psd_kernel (chi_squared_kernel d gamma).
 Proof.
-  intros Hgamma; apply exp_negative_psd, scaled_negative; [exact Hgamma |].
+  intros Hgamma.
+  apply exp_negative_psd, scaled_negative; [exact Hgamma |].
   apply (total_negative _ (fun c (x z : nat -> nonnegreal) => (x c - z c)² / (x c + z c))).
-  intros c; apply (chi_squared_negative (fun x : nat -> nonnegreal => x c)).
+  intros c.
+  apply (chi_squared_negative (fun x : nat -> nonnegreal => x c)).
 Qed.

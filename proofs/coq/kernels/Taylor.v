@@ -7,14 +7,16 @@ From RKHS Require Export Sums.
 Lemma derivative_ext f g x d d' :
   derivable_pt_lim f x d -> (forall t, f t = g t) -> d = d' -> derivable_pt_lim g x d'.
 Proof.
-  intros Hf Hsame <- eps Heps; destruct (Hf eps Heps) as [delta Hclose].
+  intros Hf Hsame <- eps Heps.
+  destruct (Hf eps Heps) as [delta Hclose].
   exists delta; intros h; rewrite <- !Hsame; apply Hclose.
 Qed.
 
 Lemma derivative_affine f a b x d :
   derivable_pt_lim f (a + b * x) d -> derivable_pt_lim (fun t => f (a + b * t)) x (b * d).
 Proof.
-  intros Hf; rewrite Rmult_comm.
+  intros Hf.
+  rewrite Rmult_comm.
   apply (derivable_pt_lim_comp (fun t => a + b * t) f); [| exact Hf].
   eapply derivative_ext.
   - apply derivable_pt_lim_plus; [apply (derivable_pt_lim_const a) |].
@@ -41,7 +43,9 @@ Definition remainder G n t := G O t - taylor G n t.
 Lemma taylor_succ G n t :
   taylor G (S n) t = G O 0 + \sum_(k <- seq 0 n) G (S k) 0 / INR (fact (S k)) * t ^ S k.
 Proof.
-  unfold taylor; cbn [seq sum]; rewrite <- seq_shift, sum_map.
+  unfold taylor.
+  cbn [seq sum].
+  rewrite <- seq_shift, sum_map.
   f_equal; simpl; field.
 Qed.
 
@@ -52,7 +56,8 @@ Lemma derivative_sum {T} (I : list T) (f : T -> R -> R) d x :
   (forall i, derivable_pt_lim (f i) x (d i)) ->
   derivable_pt_lim (fun t => \sum_(i <- I) f i t) x (sum I d).
 Proof.
-  intros Hterms; induction I as [| i I IH]; [apply derivable_pt_lim_const |].
+  intros Hterms.
+  induction I as [| i I IH]; [apply derivable_pt_lim_const |].
   exact (derivable_pt_lim_plus _ _ _ _ _ (Hterms i) IH).
 Qed.
 
@@ -60,7 +65,8 @@ Lemma remainder_derivative G c n t :
   absolutely_monotone G c -> 0 <= t < c ->
   derivable_pt_lim (remainder G (S n)) t (remainder (fun k => G (S k)) n t).
 Proof.
-  intros HG Ht; apply derivable_pt_lim_minus; [now apply HG |].
+  intros HG Ht.
+  apply derivable_pt_lim_minus; [now apply HG |].
   eapply derivative_ext; [| intros s; symmetry; apply taylor_succ |].
   - apply derivable_pt_lim_plus; [apply derivable_pt_lim_const |].
     apply derivative_sum; intros k; apply derivable_pt_lim_scal, derivable_pt_lim_pow.
@@ -73,11 +79,14 @@ Lemma remainder_shrinks c share n : 0 <= share <= 1 -> forall G t,
   absolutely_monotone G c -> 0 <= t < c ->
   0 <= remainder G n t /\ remainder G n (share * t) <= share ^ n * remainder G n t.
 Proof.
-  intros Hshare; induction n as [| n IH]; intros G t HG Ht.
-  - unfold remainder, taylor; simpl; rewrite !Rminus_0_r, Rmult_1_l; split; [now apply HG |].
+  intros Hshare.
+  induction n as [| n IH]; intros G t HG Ht.
+  - unfold remainder, taylor.
+    simpl; rewrite !Rminus_0_r, Rmult_1_l; split; [now apply HG |].
     apply (rises _ (G 1%nat)); [nra | intros s Hs; split; apply HG; nra].
   - set (slope := remainder (fun k => G (S k)) n).
-    specialize (fun s => IH (fun k => G (S k)) s (fun k => HG (S k))); fold slope in IH.
+    specialize (fun s => IH (fun k => G (S k)) s (fun k => HG (S k))).
+    fold slope in IH.
     assert (Hslope : forall s, 0 <= s < c -> derivable_pt_lim (remainder G (S n)) s (slope s))
       by (intros; now apply (remainder_derivative G c)).
     split.
@@ -87,7 +96,8 @@ Proof.
       enough (Hroom : room 0 <= room t).
       { revert Hroom; unfold room; rewrite Rmult_0_r, !Rplus_0_l, remainder_at_zero; lra. }
       apply (rises _ (fun s => share ^ S n * slope s - share * slope (0 + share * s))); [lra |].
-      intros s Hs; split.
+      intros s Hs.
+      split.
       * apply derivable_pt_lim_minus; [apply derivable_pt_lim_scal | apply derivative_affine];
           apply Hslope; nra.
       * rewrite Rplus_0_l; destruct (IH s); [lra | simpl; nra].
@@ -96,7 +106,9 @@ Qed.
 Theorem taylor_converges G c t :
   absolutely_monotone G c -> 0 <= t < c -> Un_cv (fun n => taylor G n t) (G O t).
 Proof.
-  intros HG Ht eps Heps; set (far := (t + c) / 2); set (share := t / far).
+  intros HG Ht eps Heps.
+  set (far := (t + c) / 2).
+  set (share := t / far).
   assert (Hfar : t < far < c) by (unfold far; lra).
   assert (Hproduct : share * far = t) by (unfold share; field; lra).
   assert (Hshare : 0 <= share < 1) by nra.
@@ -105,7 +117,8 @@ Proof.
   { by_cases; lra. }
   { apply Rdiv_lt_0_compat; lra. }
   exists start; intros n Hn%Hsmall.
-  pose proof (pow_le share n (proj1 Hshare)) as Hpower; rewrite Rabs_pos_eq in Hn by exact Hpower.
+  pose proof (pow_le share n (proj1 Hshare)) as Hpower.
+  rewrite Rabs_pos_eq in Hn by exact Hpower.
   destruct (remainder_shrinks c share n ltac:(lra) G t HG Ht) as [Hlower _].
   destruct (remainder_shrinks c share n ltac:(lra) G far HG ltac:(lra)) as [_ Hupper].
   assert (Hterms : 0 <= taylor G n far).

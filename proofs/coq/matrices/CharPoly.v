@@ -13,12 +13,14 @@ Lemma quadratic_plus_diagonal I A d v :
   NoDup I ->
   quadratic I (plus_diagonal A d) v = quadratic I A v + \sum_(i <- I) d i * (v i * v i).
 Proof.
-  intros Hdistinct; unfold quadratic, bilinear_form, plus_diagonal.
+  intros Hdistinct.
+  unfold quadratic, bilinear_form, plus_diagonal.
   rewrite sum_plus; apply sum_ext; intros i Hi.
   rewrite (sum_ext _ _ _ (fun j _ => Rmult_plus_distr_l _ _ _)), <- sum_plus; f_equal.
   rewrite (sum_single I _ i Hdistinct Hi).
   - destruct (Nat.eq_dec i i); [ring | easy].
-  - intros j Hj; destruct (Nat.eq_dec i j); [congruence | ring].
+  - intros j Hj.
+    destruct (Nat.eq_dec i j); [congruence | ring].
 Qed.
 
 Lemma quadratic_shifted I A x v :
@@ -27,7 +29,9 @@ Proof. intros Hdistinct; unfold dot; now rewrite quadratic_plus_diagonal, sum_mu
 
 Lemma symmetric_shifted I A d : symmetric_on I A -> symmetric_on I (plus_diagonal A d).
 Proof.
-  intros Hsymmetric i j Hi Hj; unfold plus_diagonal; rewrite (Hsymmetric i j Hi Hj).
+  intros Hsymmetric i j Hi Hj.
+  unfold plus_diagonal.
+  rewrite (Hsymmetric i j Hi Hj).
   destruct (Nat.eq_dec i j), (Nat.eq_dec j i); congruence.
 Qed.
 
@@ -42,7 +46,8 @@ Proof.
   assert (Hrest : psd I (eliminated A p)) by (apply eliminated_psd; auto; lra).
   rewrite det_eliminated in Hregular by lra.
   destruct (IH (eliminated A p)) as (C & HC & Hcoercive); [now apply symmetric_tail | easy | nra |].
-  set (m j := A p j / A p p); pose proof (dot_nonneg I m) as Hm.
+  set (m j := A p j / A p p).
+  pose proof (dot_nonneg I m) as Hm.
   assert (Hinverse : 0 < 2 / A p p) by (apply Rdiv_lt_0_compat; lra).
   exists (2 / A p p + (2 * dot I m m + 1) * C); split; [nra | intros v].
   rewrite quadratic_eliminated by (auto; lra).
@@ -58,17 +63,20 @@ Proof.
   - assert (0 <= A p p * square) by nra.
     assert (0 <= (2 * dot I m m + 1) * C) by nra.
     generalize dependent (A p p * square); generalize dependent ((2 * dot I m m + 1) * C).
-    intros; nra.
+    intros.
+    nra.
 Qed.
 
 (** A large enough multiple of the identity makes any matrix PSD. *)
 Lemma large_shift (I : list nat) A v :
   0 <= quadratic I A v + (\sum_(i <- I) \sum_(j <- I) Rabs (A i j)) * dot I v v.
 Proof.
-  unfold quadratic, bilinear_form; rewrite sum_mult_r, sum_plus; apply sum_nonneg; intros i Hi.
+  unfold quadratic, bilinear_form.
+  rewrite sum_mult_r, sum_plus; apply sum_nonneg; intros i Hi.
   rewrite sum_mult_r, sum_plus; apply sum_nonneg; intros j Hj.
   assert (Hterm : forall k, In k I -> v k * v k <= dot I v v).
-  { intros k; apply (term_le_sum I (fun k => v k * v k)); intros; apply Rle_0_sqr. }
+  { intros k.
+    apply (term_le_sum I (fun k => v k * v k)); intros; apply Rle_0_sqr. }
   generalize (entry_bound (v i) (v j) (A i j) _ (Rle_refl _)), (Rabs_pos (A i j)).
   generalize (Hterm i Hi), (Hterm j Hj); nra.
 Qed.
@@ -77,13 +85,16 @@ Theorem no_positive_root_psd I A :
   NoDup I -> symmetric_on I A ->
   (forall x, 0 < x -> det I (plus_diagonal A (fun _ => x)) <> 0) -> psd I A.
 Proof.
-  intros Hdistinct Hsymmetric Hregular v; apply Rnot_lt_le; intros Hnegative.
+  intros Hdistinct Hsymmetric Hregular v.
+  apply Rnot_lt_le; intros Hnegative.
   set (too_small x := exists w, quadratic I A w + x * dot I w w < 0).
   assert (Hlarger : forall w, quadratic I A w < 0 -> forall x,
             quadratic I A w + x * dot I w w < 0 -> exists y, x < y /\ too_small y).
-  { intros w Hw x Hx; pose proof (dot_nonneg I w).
+  { intros w Hw x Hx.
+    pose proof (dot_nonneg I w).
     exists (x + - (quadratic I A w + x * dot I w w) / (dot I w w + 1)); set (step := _ / _).
-    assert (step * (dot I w w + 1) = - (quadratic I A w + x * dot I w w)) by (unfold step; field; lra).
+    assert (step * (dot I w w + 1) = - (quadratic I A w + x * dot I w w))
+      by (unfold step; field; lra).
     split; [| exists w]; nra. }
   destruct (Hlarger v Hnegative 0) as (some & Hsome & Hsmall); [lra |].
   destruct (completeness too_small) as (least & Habove & Hleast); [| now exists some |].
@@ -92,14 +103,17 @@ Proof.
   pose proof (Habove some Hsmall) as Hpositive.
   destruct (regular_psd_coercive I Hdistinct (plus_diagonal A (fun _ => least)))
     as (C & HC & Hcoercive); [now apply symmetric_shifted | | apply Hregular; lra |].
-  - intros w; rewrite quadratic_shifted by exact Hdistinct; apply Rnot_lt_le; intros Hw.
+  - intros w.
+    rewrite quadratic_shifted by exact Hdistinct; apply Rnot_lt_le; intros Hw.
     destruct (Hlarger w) with (2 := Hw) as (y & Hy & Hy_small%Habove); [| lra].
-    pose proof (dot_nonneg I w); nra.
+    pose proof (dot_nonneg I w).
+    nra.
   - enough (least <= least - / C) by (pose proof (Rinv_0_lt_compat C HC); lra).
     apply Hleast; intros x [w Hw]; specialize (Hcoercive w).
     rewrite quadratic_shifted, Rmult_comm in Hcoercive by exact Hdistinct.
     apply div_le_iff in Hcoercive; [| exact HC].
-    pose proof (dot_nonneg I w); unfold Rdiv in Hcoercive; nra.
+    pose proof (dot_nonneg I w).
+    unfold Rdiv in Hcoercive; nra.
 Qed.
 
 (** If det(xI + A) = Σ qₖxᵏ over k ≤ n, with no qₖ negative and qₙ = 1, then A is PSD. *)
@@ -113,5 +127,6 @@ Proof.
   rewrite Hpolynomial; apply Rgt_not_eq, Rlt_le_trans with (q n * x ^ n).
   - rewrite Hleading, Rmult_1_l; now apply pow_lt.
   - apply (term_le_sum _ (fun k => q k * x ^ k)); [| apply in_seq; lia].
-    intros k _; apply Rmult_le_pos; [apply Hq | apply pow_le; lra].
+    intros k _.
+    apply Rmult_le_pos; [apply Hq | apply pow_le; lra].
 Qed.

@@ -45,7 +45,8 @@ Section Determinant.
       expand rest (fun j others => G j i others - expand others (fun k l => G j k (i :: l)))
       = 1 * expand rest (fun j => G j i)
         + -1 * expand rest (fun j others => expand others (fun k l => G j k (i :: l)))).
-    { intros G; apply expand_linear; intros; ring. }
+    { intros G.
+      apply expand_linear; intros; ring. }
     rewrite (Hsplit F), (Hsplit (fun j k => F k j)), (IH (fun j k l => F j k (i :: l))); ring.
   Qed.
 
@@ -53,12 +54,14 @@ Section Determinant.
   Lemma minor_swap pivot row below columns :
     minor (pivot :: row :: below) columns = - minor (row :: pivot :: below) columns.
   Proof.
-    set (F j k others := pivot j * row k * minor below others); simpl.
+    set (F j k others := pivot j * row k * minor below others).
+    simpl.
     rewrite (expand_scaled _ 1 (fun j others => expand others (fun k => F j k))), expand_twice.
     - rewrite Rmult_1_l, <- (Rmult_1_l (expand _ (fun j others => row j * _))); f_equal.
       apply expand_scaled; intros j others.
       rewrite Rmult_1_l; apply expand_scaled; intros; unfold F; ring.
-    - intros j others; symmetry.
+    - intros j others.
+      symmetry.
       rewrite Rmult_1_l; apply expand_scaled; intros; unfold F; ring.
   Qed.
 
@@ -68,18 +71,21 @@ Section Determinant.
     = minor (pivot :: map A I) columns.
   Proof.
     induction I as [| i I IH]; intros columns; [reflexivity |].
-    cbn [map]; rewrite !(minor_swap pivot); f_equal.
+    cbn [map].
+    rewrite !(minor_swap pivot); f_equal.
     pose proof (minor_swap pivot pivot (map A I) columns) as Hrepeated.
     transitivity (1 * minor (A i :: pivot :: map A I) columns
                   + - factor i * minor (pivot :: pivot :: map A I) columns); [| nra].
     apply expand_linear; intros j others.
-    fold minor; generalize (IH others); simpl; intros ->; ring.
+    fold minor.
+    generalize (IH others); simpl; intros ->; ring.
   Qed.
 
   Lemma minor_zero_column A j I :
     (forall i, A i j = 0) -> forall columns, minor (map A I) (j :: columns) = 0.
   Proof.
-    intros Hzero; induction I as [| i I IH]; intros columns; simpl; [reflexivity |].
+    intros Hzero.
+    induction I as [| i I IH]; intros columns; simpl; [reflexivity |].
     rewrite Hzero, expand_zero; [ring | intros; rewrite IH; ring].
   Qed.
 
@@ -88,17 +94,25 @@ Section Determinant.
 
   Theorem det_eliminated A p I : A p p <> 0 -> det (p :: I) A = A p p * det I (eliminated A p).
   Proof.
-    intros Hpivot; unfold det; cbn [map].
+    intros Hpivot.
+    unfold det.
+    cbn [map].
     rewrite <- (minor_eliminate (A p) A (fun i => A i p / A p p)); fold (eliminated A p); simpl.
     rewrite expand_zero; [ring |].
-    intros j others; rewrite minor_zero_column; [ring |].
-    intros i; unfold eliminated; now field.
+    intros j others.
+    rewrite minor_zero_column; [ring |].
+    intros i.
+    unfold eliminated.
+    now field.
   Qed.
 
   Lemma det_zero_row A p I : (forall j, In j (p :: I) -> A p j = 0) -> det (p :: I) A = 0.
   Proof.
-    unfold det; cbn [map minor]; generalize (minor (map A I)), (p :: I).
-    intros g columns; revert g; induction columns as [| j rest IH]; intros g Hzero; simpl; [easy |].
+    unfold det.
+    cbn [map minor].
+    generalize (minor (map A I)), (p :: I).
+    intros g columns.
+    revert g; induction columns as [| j rest IH]; intros g Hzero; simpl; [easy |].
     rewrite Hzero, (IH (fun others => g (j :: others))) by auto with datatypes; ring.
   Qed.
 End Determinant.
@@ -117,7 +131,8 @@ Qed.
 
 Lemma symmetric_tail {T} (p : T) I A : symmetric_on (p :: I) A -> symmetric_on I (eliminated A p).
 Proof.
-  intros Hsymmetric i j Hi Hj; unfold eliminated.
+  intros Hsymmetric i j Hi Hj.
+  unfold eliminated.
   rewrite (Hsymmetric i j), (Hsymmetric i p), (Hsymmetric j p) by auto with datatypes.
   unfold Rdiv; ring.
 Qed.
@@ -126,10 +141,13 @@ Lemma quadratic_cons {T} (p : T) I A v :
   symmetric_on (p :: I) A ->
   quadratic (p :: I) A v = A p p * v p * v p + 2 * dot I (A p) v * v p + quadratic I A v.
 Proof.
-  intros Hsymmetric; unfold quadratic, bilinear_form; simpl; rewrite <- sum_plus.
+  intros Hsymmetric.
+  unfold quadratic, bilinear_form.
+  simpl; rewrite <- sum_plus.
   enough (\sum_(j <- I) v p * v j * A p j + \sum_(j <- I) v j * v p * A j p
           = 2 * dot I (A p) v * v p) by lra.
-  unfold dot; termwise; rewrite (Hsymmetric i p) by auto with datatypes; ring.
+  unfold dot.
+  termwise; rewrite (Hsymmetric i p) by auto with datatypes; ring.
 Qed.
 
 (** Completing the square. *)
@@ -138,12 +156,16 @@ Lemma quadratic_eliminated {T} (p : T) I A v :
   quadratic (p :: I) A v
   = A p p * (v p + dot I (A p) v / A p p)² + quadratic I (eliminated A p) v.
 Proof.
-  intros Hsymmetric Hpivot; unfold eliminated.
+  intros Hsymmetric Hpivot.
+  unfold eliminated.
   rewrite quadratic_cons, quadratic_minus by exact Hsymmetric.
   replace (quadratic I (fun i j => _ * _) v) with (dot I (A p) v * (dot I (A p) v * / A p p)).
-  - unfold Rsqr; now field.
-  - unfold quadratic, bilinear_form, dot at 1; rewrite sum_mult_r; apply sum_ext; intros i Hi.
-    unfold dot; termwise; rewrite (Hsymmetric i p) by auto with datatypes; now field.
+  - unfold Rsqr.
+    now field.
+  - unfold quadratic, bilinear_form, dot at 1.
+    rewrite sum_mult_r; apply sum_ext; intros i Hi.
+    unfold dot.
+    termwise; rewrite (Hsymmetric i p) by auto with datatypes; now field.
 Qed.
 
 (** v with t for its entry p. *)
@@ -175,14 +197,16 @@ Section Fresh.
     A p p <> 0 ->
     quadratic (p :: I) A (completed v t) = A p p * t * t + quadratic I (eliminated A p) v.
   Proof.
-    intros Hpivot; unfold completed.
+    intros Hpivot.
+    unfold completed.
     rewrite quadratic_eliminated, entry_set, dot_kept, quadratic_kept by assumption.
     unfold Rsqr; ring.
   Qed.
 
   Lemma eliminated_psd : A p p <> 0 -> psd (p :: I) A -> psd I (eliminated A p).
   Proof.
-    intros Hpivot Hpsd v; generalize (Hpsd (completed v 0)).
+    intros Hpivot Hpsd v.
+    generalize (Hpsd (completed v 0)).
     rewrite quadratic_completed by exact Hpivot; lra.
   Qed.
 

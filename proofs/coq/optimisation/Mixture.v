@@ -7,6 +7,23 @@ Definition with_features {H H' : space} {Row} (P : problem H Row) (features : Ro
   {| rows := rows P; feature := features; target := target P; share := share P; form := form P;
      lam := lam P; has_intercept := has_intercept P |}.
 
+(** The dual value is a part that the kernel does not enter, less λ‖h‖². *)
+Lemma dual_value {H : space} {Row} (P : problem H Row) a b u :
+  well_posed P ->
+  anchor P a b u - lam P * norm2 (sub (combination (rows P) a (feature P)) (dual_function P u))
+  = \sum_(i <- rows P) share P i * minorant (form P i) (u i) (target P i - b)
+    - lam P * norm2 (dual_function P u).
+Proof.
+  intros Hposed.
+  set (f := combination _ a _).
+  rewrite norm2_sub.
+  enough (anchor P a b u
+          = \sum_(i <- rows P) share P i * minorant (form P i) (u i) (target P i - b)
+            + lam P * norm2 f - 2 * lam P * inner f (dual_function P u)) by lra.
+  rewrite inner_dual_function by exact Hposed; unfold anchor, norm2, f.
+  rewrite (inner_combination_r _ a); termwise; ring.
+Qed.
+
 Section Mixture.
   Context {Row Name : Type} (kernels : list Name) (K : Name -> Row -> Row -> R).
 
@@ -26,47 +43,45 @@ Section Mixture.
     norm2 (dual_function (with_features P features) u)
     = \sum_(m <- kernels) theta m * kernel_energy m.
   Proof.
-    intros Hmixes; unfold dual_function; rewrite norm2_combination; simpl.
-    unfold kernel_energy, quadratic, bilinear_form; symmetry.
+    intros Hmixes.
+    unfold dual_function.
+    rewrite norm2_combination; simpl.
+    unfold kernel_energy, quadratic, bilinear_form.
+    symmetry.
     rewrite (sum_ext _ _ _ (fun m _ => sum_mult_l _ _ _)), sum_swap; apply sum_ext; intros i _.
     rewrite (sum_ext _ _ _ (fun m _ => sum_mult_l _ _ _)), sum_swap; apply sum_ext; intros j _.
     rewrite Hmixes; termwise; ring.
   Qed.
-
-  (** The lower bound at the weights θ, less λ·(maxₘ cᵀKₘc − Σ θₘ·cᵀKₘc), is below J(g, c) for all
-      weights θ′ and every g of their space. *)
-  Theorem mixture_gap theta a b largest :
-    well_posed P -> feasible P u -> allowed P b -> mixes theta (feature P) ->
-    (forall m, In m kernels -> kernel_energy m <= largest) ->
-    forall theta' (H' : space) (features : Row -> H') g c,
-      on_simplex theta' -> mixes theta' features -> allowed P c ->
-      anchor P a b u - drift P a u
-      - lam P * (largest - \sum_(m <- kernels) theta m * kernel_energy m)
-      <= objective (with_features P features) g c.
-  Proof.
-    intros Hposed Hfeasible Hb Hmixes Hlargest theta' H' features g c [Hnonneg Htotal] Hmixes' Hc.
-    set (P' := with_features P features).
-    assert (Hposed' : well_posed P') by (destruct Hposed; now split).
-    assert (Hdual : forall (G : space) (Q : problem G Row), well_posed Q ->
-      anchor Q a b u - lam Q * norm2 (sub (combination (rows Q) a (feature Q)) (dual_function Q u))
-      = \sum_(i <- rows Q) share Q i * minorant (form Q i) (u i) (target Q i - b)
-        - lam Q * norm2 (dual_function Q u)).
-    { intros G Q HQ; set (f := combination _ a _); rewrite norm2_sub.
-      enough (anchor Q a b u
-              = \sum_(i <- rows Q) share Q i * minorant (form Q i) (u i) (target Q i - b)
-                + lam Q * norm2 f - 2 * lam Q * inner f (dual_function Q u)) by lra.
-      rewrite inner_dual_function by exact HQ; unfold anchor, norm2, f.
-      rewrite (inner_combination_r _ a); termwise; ring. }
-    assert (Hworst : \sum_(m <- kernels) theta' m * kernel_energy m <= largest).
-    { rewrite <- (Rmult_1_l largest), <- Htotal, sum_mult_r.
-      apply sum_le; intros m Hm; apply Rmult_le_compat_l; auto. }
-    pose proof (weak_duality P' Hposed' a b u g c Hfeasible Hb Hc) as Hweak.
-    pose proof (drift_bound P Hposed a u) as Hdrift.
-    pose proof (Hdual H P Hposed) as Hours; rewrite (Hdual H' P' Hposed') in Hweak.
-    rewrite <- (mixed_energy theta' features Hmixes') in Hworst.
-    rewrite <- (mixed_energy theta _ Hmixes).
-    change (dual_function (with_features P (feature P)) u) with (dual_function P u).
-    pose proof (norm2_nonneg (sub g (dual_function P' u))); pose proof (lam_positive P Hposed).
-    fold P' in Hworst; cbn [P' with_features rows share form target lam] in Hweak; nra.
-  Qed.
 End Mixture.
+
+(** [mixture_gap]: a number below the lower bound under each single kernel is below J(g, c) under
+    all weights θ, for every g of their space. *)
+Theorem mixture_lower_bound {Row Name} (kernels : list Name) K {H : space} (P : problem H Row)
+    (spaces : Name -> space) (single : forall m, Row -> spaces m) u a b least theta g c :
+  well_posed P -> feasible P u -> allowed P b -> allowed P c ->
+  (forall m i j, inner (single m i) (single m j) = K m i j) ->
+  (forall m, In m kernels ->
+     least <= anchor (with_features P (single m)) a b u - drift (with_features P (single m)) a u) ->
+  on_simplex kernels theta -> mixes kernels K theta (feature P) -> least <= objective P g c.
+Proof.
+  intros Hposed Hfeasible Hb Hc Hsingle Hleast [Hnonneg Htotal] Hmixes.
+  pose proof (lam_positive P Hposed) as Hlam.
+  set (constant := \sum_(i <- rows P) share P i * minorant (form P i) (u i) (target P i - b)).
+  assert (Heach : forall m, In m kernels -> least <= constant - lam P * kernel_energy K P u m).
+  { intros m Hm%Hleast; set (Q := with_features P (single m)) in *.
+    assert (HQ : well_posed Q) by (destruct Hposed; now split).
+    generalize (dual_value Q a b u HQ), (drift_bound Q HQ a u).
+    replace (kernel_energy K P u m) with (norm2 (dual_function Q u)).
+    - cbn [Q with_features rows share form target lam].
+      fold constant; lra.
+    - unfold dual_function.
+      rewrite norm2_combination.
+      do 2 (apply sum_ext; intros ? _); simpl; now rewrite Hsingle. }
+  assert (Hmean : least <= constant - lam P * norm2 (dual_function P u)).
+  { rewrite (mixed_energy kernels K P u theta _ Hmixes : norm2 (dual_function P u) = _).
+    rewrite <- (Rmult_1_l least), <- (Rmult_1_l constant), <- Htotal; gather.
+    apply sum_le; intros m Hm; generalize (Heach m Hm), (Hnonneg m Hm); nra. }
+  generalize (weak_duality P Hposed a b u g c Hfeasible Hb Hc), (dual_value P a b u Hposed).
+  pose proof (norm2_nonneg (sub g (dual_function P u))).
+  fold constant; nra.
+Qed.
