@@ -314,3 +314,58 @@ Theorem certificate_sound {X} (C : certificate X) gram (H : space) (section : X 
   /\ forall g b, allowed b ->
        Q2R (objective_lower C) <= J g b /\ J f (Q2R (intercept C)) - J g b <= Q2R (gap_bound C).
 Proof. apply check_gap_sound. Qed.
+
+From RKHS Require Export Mixture Rules LogDeterminant Centred Quick Residual.
+
+(** [det] is the determinant, by expansion along the first row. A symmetric matrix is PSD if
+    det(xI + A) has no negative coefficient. *)
+Theorem alternating_coefficients_psd n A q :
+  symmetric_on (seq 0 n) A ->
+  (forall x, det (seq 0 n) (fun i j => A i j + if Nat.eq_dec i j then x else 0)
+             = \sum_(k <- seq 0 (S n)) q k * x ^ k) ->
+  (forall k, 0 <= q k) -> q n = 1 ->
+  forall v, 0 <= \sum_(i <- seq 0 n) \sum_(j <- seq 0 n) v i * v j * A i j.
+Proof. apply CharPoly.alternating_coefficients_psd. Qed.
+
+(** A completely monotone function of a conditionally negative ψ > 0 is a kernel. Here D n is
+    (−1)ⁿ times the n-th derivative of D 0. *)
+Theorem completely_monotone_psd {X} (D : nat -> R -> R) (psi : X -> X -> R) :
+  (forall n t, 0 < t -> derivable_pt_lim (D n) t (- D (S n) t) /\ 0 <= D n t) ->
+  (forall x z, 0 < psi x z /\ psi x z = psi z x) ->
+  (forall f, sum f fst = 0 -> pairing psi f f <= 0) ->
+  psd_kernel (fun x z => D O (psi x z)).
+Proof.
+  intros HD Hpsi Hnegative.
+  apply Monotone.completely_monotone_psd; [now exists D | split; [| exact Hnegative] |].
+  all: intros x z; apply Hpsi.
+Qed.
+
+(** ** 6. The floats
+
+    A [rounding] gives a nearest float64, with gradual underflow and no overflow: floats/Model.v.
+    [adds_up term I s] says that s is a sum of the terms in some order, with or without fused
+    multiply-add, and [count I] is their number. Routines such as [bounded_mul] are traced from
+    the Python: floats/Code.v. [contains b x] says that b's [mid] and [rad] are floats with
+    |x − mid| ≤ rad. *)
+Section Floats.
+  Context {model : rounding} {T : Type} (I : list T).
+  Hypothesis Hfits : (count I <= 2 ^ 36)%Z.
+
+  (** A dot product of length n errs by about n·2⁻⁵³·Σ|xᵢyᵢ|, and 2n underflows of 2⁻¹⁰⁷⁵. *)
+  Theorem dot_product_error x y s :
+    adds_up (fun i => x i * y i) I s ->
+    Rabs (s - \sum_(i <- I) x i * y i)
+    <= IZR (count I) * (/ 2 ^ 53 * (1 + / 2 ^ 13)) * (\sum_(i <- I) Rabs (x i * y i))
+       + IZR (2 * count I) * underflow.
+  Proof. intros Hs; exact (Summation.dot_product_error _ I s Hs Hfits). Qed.
+
+  (** The product of two enclosures holds the exact product. *)
+  Theorem mul_contains a b x y : contains a x -> contains b y -> contains (bounded_mul a b) (x * y).
+  Proof. apply Operations.mul_contains. Qed.
+
+  (** So does each row of a matrix times a vector, by the exact split. *)
+  Theorem matvec_contains a b x y result :
+    (forall i, In i I -> contains (a i) (x i)) -> (forall i, In i I -> contains (b i) (y i)) ->
+    bounded_matvec I a b result -> contains result (\sum_(i <- I) x i * y i).
+  Proof. intros Ha Hb; exact (Products.matvec_contains I Hfits a b x y Ha Hb result). Qed.
+End Floats.
