@@ -4,7 +4,6 @@ import subprocess
 import sys
 import tempfile
 from collections.abc import Callable, Iterator
-from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -14,17 +13,12 @@ from samples import synthetic
 from scipy.spatial.distance import cdist
 
 import rkhs_ref as rk
-from rkhs_ref.core.losses import LOSSES
 from rkhs_ref.rates import tune
 
 KERNELS = (
-    rk.Linear(),
-    rk.Polynomial(2),
-    rk.Laplacian(10),
+    rk.Gaussian(3),
     rk.Matern(1.5, 3),
     rk.Matern(1.2, 3),
-    rk.RationalQuadratic(2, 3),
-    rk.Wendland(1, 15),
     rk.Periodic(10, 3),
     rk.named_formula("powered-exponential", l=3, p=1.5),
 )
@@ -40,26 +34,22 @@ for request in map(json.loads, sys.stdin):
 
 def features(wine_folder: Path) -> Iterator[tuple[str, Callable[[], Any]]]:
     _, X, y = synthetic(2000)
-    gaussian, weights = rk.Gaussian(10**0.5), np.arange(len(y)) % 4
-    for kind in LOSSES:
-        targets = np.sign(y - 2.5) if kind is rk.Hinge else y
-        problem = rk.Problem(gaussian, X, targets, 1e-4, kind(), True, weights)
-        yield f"`solve`, `{kind.__name__}`, intercept and weights", partial(rk.solve, problem)
+    gaussian = KERNELS[0]
     for kernel in KERNELS:
         yield f"`solve`, `{kernel}`", partial(rk.solve, rk.Problem(kernel, X, y, 1e-4))
+    widths = [rk.Gaussian(sigma) for sigma in (1.5, 3, 6, 12)]
+    yield "`solve_mixture` of four Gaussians", partial(rk.solve_mixture, widths, X, y, 1e-4)
     yield "`prove_kernel`", partial(rk.prove_kernel, "(1 + r + r^2/4)*exp(-r)*(1 + dot)^2")
     problem = rk.Problem(gaussian, X, y, 1e-4)
     yield "`check_solution`", partial(rk.check_solution, problem, rk.solve(problem).coef)
 
-    large = rk.Function(gaussian, *synthetic(10_000)[1:])
-    yield "`enclose`, 10,000 points", partial(large.enclose, large.X + 1)
-    with ThreadPoolExecutor(2) as pool:
-        yield "The same on two threads", partial(large.enclose, large.X + 1, executor=pool)
+    large = rk.solve(rk.Problem(gaussian, *synthetic(10_000)[1:], 1e-4))
+    yield "`band` at 10,000 points, 10,000 rows", partial(large.band, large.problem.X + 1)
+    yield "`verify`, 10,000 rows", partial(rk.verify, large.certificate())
 
     yield "`check_kernel`", partial(rk.check_kernel, lambda X, Y: np.exp(-cdist(X, Y)))
     yield "`check_solver` on `solve`", partial(rk.check_solver, lambda each: rk.solve(each).coef)
     yield "`tune`", partial(tune, "lam^(s/2) + 1/sqrt(n*lam)", "lam", "0 < s <= 1")
-    yield "`tune` with an exponential", partial(tune, "exp(-n*h) + h*log(2/h)", "h", "h <= 1")
 
     with tempfile.TemporaryDirectory() as folder:
         Path(folder, "program.py").write_text(_PROGRAM)
@@ -67,7 +57,7 @@ def features(wine_folder: Path) -> Iterator[tuple[str, Callable[[], Any]]]:
         commands = [
             (["--version"], ""),
             (["demo"], ""),
-            (["fit", wines, "--target=quality", "--standardize", "--out=fit.json"], ", red wines"),
+            (["fit", wines, "--target=quality", "--out=fit.json"], ", red wines"),
             (["verify", "fit.json"], ", that fit"),
             (["check-kernel", f"--command='{sys.executable}' program.py"], ", a Python program"),
         ]

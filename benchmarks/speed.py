@@ -3,8 +3,8 @@
     pip install -e ".[bench]"
     python benchmarks/speed.py [PART ...] [--cores N ...] [--wines FOLDER]
 
-The parts are solve, linear and jobs, which are the default, and path, features and large. FOLDER
-holds winequality-red.csv and winequality-white.csv of Cortez et al. (2009); features needs it.
+The parts are solve, linear and jobs, which are the default, and path, features, large and dask.
+FOLDER holds the red and white wine-quality files of Cortez et al. (2009); features needs it.
 """
 
 import argparse
@@ -24,7 +24,7 @@ from timing import run_on_cores, table, timed
 import rkhs_ref as rk
 from rkhs_ref.core.losses import LOSSES
 
-DEFAULT_PARTS, OTHER_PARTS = ["solve", "linear", "jobs"], ["path", "features", "large"]
+DEFAULT_PARTS, OTHER_PARTS = ["solve", "linear", "jobs"], ["path", "features", "large", "dask"]
 ABSOLUTE, HINGE, SQUARED = rk.Absolute(), rk.Hinge(), rk.Squared()
 # Rows, features, loss and λ.
 GAUSSIAN_JOBS = (
@@ -142,11 +142,25 @@ def large() -> Iterator[list[str]]:
     yield [f"{len(sample.y):,}", f"{time.perf_counter() - start:.0f}", f"{peak:.2f}"]
 
 
+def on_dask(cores: int) -> Iterator[list[str]]:
+    from distributed import Client, LocalCluster
+
+    problem = posed(synthetic(60_000), ABSOLUTE, 1e-4)
+    yield ["None", f"{timed(partial(rk.solve, problem))[0]:.2g}"]
+    for workers in range(1, cores + 1):
+        local = {"host": "127.0.0.1", "dashboard_address": None, "threads_per_worker": 1}
+        with LocalCluster(n_workers=workers, **local) as cluster, Client(cluster) as client:
+            job = partial(rk.solve, problem, executor=client.get_executor())
+            yield [str(workers), f"{timed(job)[0]:.2g}"]
+
+
 def run(parts: list[str], cores: int, wine_folder: Path | None) -> None:
     print(f"\nSeconds on {cores} core{'s' if cores > 1 else ''}:")
     # First, so that the peak memory is its own.
     if "large" in parts:
         table("Rows | `solve` | Peak GB", large())
+    if "dask" in parts:
+        table("Dask workers | `solve`, 60,000 rows", on_dask(cores))
     if "solve" in parts:
         table(RACE_HEADER, race(gaussian_jobs(wine_folder), cores))
     if "linear" in parts:
