@@ -47,9 +47,8 @@ def decide(claim: PsdClaim, *, exact_tier: bool = True) -> PsdDecision | None:
 @np.errstate(all="ignore")
 def refute_by_worst_pair(claim: PsdClaim) -> Witness | None:
     """By the two rows whose correlation is largest."""
-    if len(claim.support) < 2:
-        return None
-    return _refute_by_pair(claim, *claim.support[list(search.worst_pair(ScaledMatrix(claim)))])
+    pair = search.worst_pair(ScaledMatrix(claim)) if len(claim.support) > 1 else None
+    return _refute_by_pair(claim, *claim.support[list(pair)]) if pair else None
 
 
 def _refute_by_diagonal(claim: PsdClaim) -> Witness | None:
@@ -102,7 +101,8 @@ def _decide_exactly(claim: PsdClaim, rows: IndexArray, pivots: int) -> PsdDecisi
         return None
     if not (block := rules.Block.in_whole_numbers(claim, rows, _MAX_WORK / work_per_bit)):
         return None
-    bits = max(entry.p.bit_length() for entry in block.smaller.K.flat)
+    # No entry of a matrix that is nearly PSD is much longer than those on its diagonal.
+    bits = max(entry.p.bit_length() for entry in block.smaller.K.diagonal())
     if n**4 * bits <= _QUICK_WORK and (proof := rules.by_polynomial(block.smaller)):
         return block.lifted(proof)
     if work_per_bit * bits > _MAX_WORK:

@@ -97,8 +97,8 @@ class Elimination:
         return np.append(self.order[:used], self.order[row]), np.append(-head, 1.0)
 
 
-def worst_pair(matrix: ScaledMatrix) -> tuple[int, int]:
-    """The i ≠ j at which |Aᵢⱼ|/√(AᵢᵢAⱼⱼ) is largest, or overflows."""
+def worst_pair(matrix: ScaledMatrix) -> tuple[int, int] | None:
+    """The i ≠ j at which |Aᵢⱼ|/√(AᵢᵢAⱼⱼ) is largest or overflows, unless it is clearly under 1."""
     inverse_roots = 1 / np.sqrt(np.maximum(matrix.diagonal, UNIT))
     worst, pair = -1.0, (0, 0)
     for rows in blocks(len(matrix), STRIPE):
@@ -109,7 +109,8 @@ def worst_pair(matrix: ScaledMatrix) -> tuple[int, int]:
         i, j = divmod(int(np.argmax(ratios)), rows.stop)
         if not ratios[i, j] <= worst:
             worst, pair = np.nan_to_num(ratios[i, j], nan=np.inf), (j, rows.start + i)
-    return pair
+    # Each ratio has met fewer than 16 roundings.
+    return None if worst < 1 - 16 * UNIT else pair
 
 
 def witnesses(matrix: FloatArray, breakdown: Breakdown) -> Iterator[FloatArray]:

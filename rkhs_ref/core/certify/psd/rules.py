@@ -124,7 +124,10 @@ class Block:
             return None
         if (integers := _whole_numbers(claim.exact_block(rows), max_bits)) is None:
             return None
-        return cls(claim, rows.copy(), PsdClaim(integers), bool(np.isin(claim.support, rows).all()))
+        smaller = PsdClaim(integers)
+        # These hold by construction, and testing each entry again is slow.
+        vars(smaller).update(symmetric=True, is_whole=True)
+        return cls(claim, rows.copy(), smaller, bool(np.isin(claim.support, rows).all()))
 
     def lifted(self, decision: PsdDecision | None, how: str = "") -> PsdDecision | None:
         """A proof carries over only if the block covers every row that matters."""
@@ -164,8 +167,8 @@ class Schur:
 
 def _proof(claim: PsdClaim, basis: BasisName, reason: str) -> Proof | None:
     """Given that S is PSD on its support, what is left of the claim."""
-    others = np.setdiff1d(np.arange(len(claim.K)), claim.support, assume_unique=True)
-    if claim.asymmetric_pair or (claim.diagonal(others) != 0).any():
+    others = np.flatnonzero(claim.diagonal_signs <= 0)
+    if claim.asymmetric_pair or claim.diagonal_signs[others].any():
         return None
     if any(claim.coupled_row(i) is not None for i in others.tolist()):
         return None
