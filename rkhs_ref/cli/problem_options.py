@@ -11,7 +11,7 @@ import numpy as np
 
 from rkhs_ref.cli.choices import add_choice, chosen, given_parameters
 from rkhs_ref.cli.file_options import add_dialect_options, add_drop_missing_option
-from rkhs_ref.cli.sample import Sample
+from rkhs_ref.cli.sample import TableSample
 from rkhs_ref.core.arithmetic.arrays import distinct_rows
 from rkhs_ref.core.errors import InputError
 from rkhs_ref.core.kernels.base import Kernel
@@ -33,7 +33,7 @@ _LEAST_MEMORY = 1e6
 _MAX_ROWS = 200_000
 
 
-class Posed(NamedTuple):
+class PosedTable(NamedTuple):
     problem: Problem
     # None for a precomputed kernel.
     columns: Columns | None
@@ -78,8 +78,11 @@ def add_problem_options(parser: argparse.ArgumentParser, rtol: float, switches: 
 
 
 def pose(
-    sample: Sample, arguments: argparse.Namespace, lam: float, loss_defaults: Mapping[str, float]
-) -> Posed:
+    sample: TableSample,
+    arguments: argparse.Namespace,
+    lam: float,
+    loss_defaults: Mapping[str, float],
+) -> PosedTable:
     X, y, weights, columns, notes = sample
     if arguments.memory is None:
         _refuse_if_large(arguments.file, sample)
@@ -111,7 +114,7 @@ def pose(
     loss = chosen(arguments, "loss", LOSSES, loss_defaults)
     problem = Problem(kernel, X, y, lam, loss, bool(arguments.intercept), weights)
     memory = arguments.memory or DEFAULT_MEMORY
-    return Posed(problem, None if precomputed else columns, width, memory, notes)
+    return PosedTable(problem, None if precomputed else columns, width, memory, notes)
 
 
 def kernel_of_width(arguments: argparse.Namespace, width: float) -> Kernel:
@@ -130,7 +133,7 @@ def describe(problem: Problem) -> dict[str, object]:
     }
 
 
-def _refuse_if_large(path: str, sample: Sample) -> None:
+def _refuse_if_large(path: str, sample: TableSample) -> None:
     if len(sample.y) <= _MAX_ROWS:
         return
     if (distinct := len(distinct_rows(np.c_[sample.X, sample.y])[0])) > _MAX_ROWS:

@@ -16,7 +16,7 @@ from rkhs_ref.formats.tables.tables import Table, first_repeated, listed
 _LEFT_OUT = {"identifier": "only identifies the rows", "empty": "is empty"}
 
 
-class Sample(NamedTuple):
+class TableSample(NamedTuple):
     # Not yet standardised.
     X: FloatArray
     y: FloatArray
@@ -25,7 +25,7 @@ class Sample(NamedTuple):
     notes: list[str]
 
 
-def read_sample(table: Table, arguments: argparse.Namespace, *, infer_roles: bool) -> Sample:
+def read_sample(table: Table, arguments: argparse.Namespace, *, infer_roles: bool) -> TableSample:
     """Unless `infer_roles`, every named column that no option names must be a numeric feature."""
     target = table.find(arguments.target)
     weighting = [] if arguments.weights is None else [table.find(arguments.weights)]
@@ -61,7 +61,7 @@ def read_sample(table: Table, arguments: argparse.Namespace, *, infer_roles: boo
         _require(table, name, np.asarray(weights.any()), "at least one weight must be positive")
     if arguments.loss == "hinge":
         _require(table, target, np.abs(y) == 1, "must be 1 or -1 for the hinge loss")
-    return Sample(X, y, weights, columns, [*table.notes, *notes])
+    return TableSample(X, y, weights, columns, [*table.notes, *notes])
 
 
 def _role(table: Table, name: str, infer: bool) -> str:

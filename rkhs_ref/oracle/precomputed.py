@@ -14,7 +14,7 @@ from rkhs_ref.core.arithmetic.exact import round_up
 from rkhs_ref.core.arithmetic.reals import R
 from rkhs_ref.core.arithmetic.rounding import UNIT
 from rkhs_ref.core.certify.psd.claim import PsdClaim
-from rkhs_ref.core.certify.psd.rules import Proof, about
+from rkhs_ref.core.certify.psd.rules import PsdProof, about
 from rkhs_ref.core.errors import InputError
 from rkhs_ref.core.kernels.base import Kernel
 from rkhs_ref.core.kernels.pairs import Pairs
@@ -96,7 +96,9 @@ def _least_shift(matrix: FloatArray, given: ArrayLike) -> float:
 
     def suffices(shift: float) -> bool:
         claim = PsdClaim(matrix, Fraction(shift))
-        return isinstance(about(claim, decide(claim, exact_tier=len(matrix) <= EXACT_ROWS)), Proof)
+        return isinstance(
+            about(claim, decide(claim, exact_tier=len(matrix) <= EXACT_ROWS)), PsdProof
+        )
 
     if suffices(0.0):
         return 0.0

@@ -16,7 +16,7 @@ Test = TypeVar("Test", bound=Callable[..., Any])
 
 
 @dataclass(frozen=True)
-class Check:
+class CheckItem:
     """Call it to pass, fail or skip as the check with this ID did."""
 
     id: str
@@ -63,7 +63,7 @@ def parametrize_with_checks(
             reason = reasons.get(label, reasons.get(check))
             expected = pytest.mark.xfail(reason=str(reason), strict=True, raises=AssertionError)
             items.append(
-                pytest.param(Check(check, report), id=label, marks=[expected] if reason else [])
+                pytest.param(CheckItem(check, report), id=label, marks=[expected] if reason else [])
             )
     for key, reason in reasons.items():
         if key not in checks and key not in [item.id for item in items]:

@@ -7,16 +7,16 @@ import pytest
 
 import rkhs_ref as rk
 from rkhs_ref.core.certify.psd import rules
-from rkhs_ref.formats.coq.terms import listed, number, vector
+from rkhs_ref.formats.coq.terms import coq_list, number, vector
 
 
 def claim(K, verdict):
-    rows = listed(map(vector, np.asarray(K).tolist()))
+    rows = coq_list(map(vector, np.asarray(K).tolist()))
     return f"{rows} {number(verdict.rtol)} {number(verdict.atol)}"
 
 
 def by_factor(stated, scale, weights, factor):
-    rows = listed(map(vector, factor.tolist()))
+    rows = coq_list(map(vector, factor.tolist()))
     return f"check_factor {stated} {vector(scale)} {vector(weights)} {rows}"
 
 

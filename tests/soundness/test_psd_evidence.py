@@ -201,7 +201,7 @@ def test_asymmetry_is_found_anywhere():
 
 def assert_true_of(K, outcome, rtol=0, atol=0):
     S = exact.tolerant_matrix(np.asarray(K).tolist(), rtol, atol)
-    assert isinstance(outcome, rules.Proof if exact.is_psd(S) else rules.Witness)
+    assert isinstance(outcome, rules.PsdProof if exact.is_psd(S) else rules.Witness)
     if isinstance(outcome, rules.Witness):
         value = exact.quadratic_form(S, fractions(outcome.vector))
         assert outcome.value.lower <= value <= outcome.value.upper < 0

@@ -9,7 +9,7 @@ from rkhs_ref.cli.file_options import dialect
 from rkhs_ref.cli.outcome import Outcome, ends
 from rkhs_ref.cli.problem_options import (
     DEFAULT_LAM,
-    Posed,
+    PosedTable,
     add_problem_options,
     describe,
     kernel_of_width,
@@ -135,7 +135,7 @@ def _check_request(arguments: argparse.Namespace) -> None:
             raise InputError(f"--{name.replace('_', '-')} is for cross-validation; add --lam cv")
 
 
-def _posed(arguments: argparse.Namespace) -> Posed:
+def _posed(arguments: argparse.Namespace) -> PosedTable:
     if arguments.intercept is None:
         arguments.intercept = True
     if arguments.standardize is None:
@@ -154,7 +154,7 @@ def _posed(arguments: argparse.Namespace) -> Posed:
     return posed
 
 
-def _selection(arguments: argparse.Namespace, posed: Posed) -> Selection:
+def _selection(arguments: argparse.Namespace, posed: PosedTable) -> Selection:
     problem, columns = posed.problem, posed.columns
 
     def widened(factor: float) -> Kernel:

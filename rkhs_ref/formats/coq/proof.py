@@ -92,8 +92,8 @@ def theorem(stored: Certificate) -> str:
     else:
         table = _table(stored)
         cost.check_table(stored, table)
-        rows = (terms.listed(map(terms.ball, row)) for row in table)
-        data = "the_table := " + terms.listed(rows, ";\n  ")
+        rows = (terms.coq_list(map(terms.ball, row)) for row in table)
+        data = "the_table := " + terms.coq_list(rows, ";\n  ")
         inputs = [f"{row}%nat" for row in range(len(table))]
         claim, soundness = "certified_for_table the_table", "check_with_table_sound"
     return f"""\

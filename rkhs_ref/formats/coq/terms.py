@@ -27,12 +27,12 @@ def number(value: float | Fraction) -> str:
     return f"(dyadic ({numerator >> zeros:#x}) ({zeros + 1 - denominator.bit_length()}))"
 
 
-def listed(terms: Iterable[str], separator: str = "; ") -> str:
+def coq_list(terms: Iterable[str], separator: str = "; ") -> str:
     return f"[{separator.join(terms)}]"
 
 
 def vector(values: Iterable[float | Fraction]) -> str:
-    return listed(map(number, values))
+    return coq_list(map(number, values))
 
 
 def ball(bounds: Bounds) -> str:
@@ -65,7 +65,7 @@ def certificate(stored: Certificate, inputs: Iterable[str]) -> str:
     rows = zip(inputs, problem.y, problem.weights, coef, strict=True)
     samples = (f"Sample {x} {number(y)} {number(w)} {number(a)}" for x, y, w, a in rows)
     members = {
-        "samples": listed(samples, ";\n    "),
+        "samples": coq_list(samples, ";\n    "),
         "loss_used": constructed(problem.loss),
         "lambda": number(problem.lam),
         "with_intercept": "true" if problem.intercept else "false",

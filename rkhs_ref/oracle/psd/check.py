@@ -11,7 +11,7 @@ from rkhs_ref.core import frames, inputs
 from rkhs_ref.core.arithmetic.arrays import ExactArray, read_only
 from rkhs_ref.core.arithmetic.exact import number_text, to_fmpq, to_fraction
 from rkhs_ref.core.certify.psd.claim import PsdClaim
-from rkhs_ref.core.certify.psd.rules import Asymmetry, Proof, PsdDecision, Witness, about
+from rkhs_ref.core.certify.psd.rules import Asymmetry, PsdDecision, PsdProof, Witness, about
 from rkhs_ref.core.errors import InputError
 from rkhs_ref.oracle.psd.explanation import Explanation, explanation
 from rkhs_ref.oracle.psd.tolerance import coarsest_float, decide_up_to_rounding
@@ -111,7 +111,7 @@ def _claim_text(claim: PsdClaim) -> str:
 
 def _evidence(found: PsdDecision | None) -> tuple[str, tuple[int, int] | NDArray[Any] | None]:
     match found:
-        case Proof():
+        case PsdProof():
             return found.reason, None
         case Asymmetry():
             return _asymmetry_text(found.claim.K, *found.pair), found.pair

@@ -13,7 +13,7 @@ from rkhs_ref.core.arithmetic.exact import nearest_floats, rationals, round_down
 from rkhs_ref.core.arithmetic.interval import Interval, text_above
 from rkhs_ref.core.arithmetic.rounding import TINY, UNIT, gamma
 from rkhs_ref.core.certify.psd.claim import PsdClaim
-from rkhs_ref.core.certify.psd.rules import Proof, PsdDecision, Witness, about
+from rkhs_ref.core.certify.psd.rules import PsdDecision, PsdProof, Witness, about
 from rkhs_ref.core.errors import InputError
 from rkhs_ref.search.psd.decide import decide
 
@@ -81,7 +81,7 @@ def _least_eigenvalue(K: ExactArray, vector: FloatArray, size: float) -> Interva
     if lower < 0 <= upper:
         # The sign is what the caller most wants to know.
         match _decided(K, Fraction(0), Fraction(0)):
-            case Proof():
+            case PsdProof():
                 lower = 0.0
             case Witness(vector=witness):
                 upper = PsdClaim(K).rayleigh_quotient(witness) or upper
@@ -113,7 +113,7 @@ def _repeated_rows(K: ExactArray, floats: FloatArray) -> tuple[tuple[int, ...], 
 
 
 def _is_psd(K: ExactArray, rtol: Fraction, atol: Fraction) -> bool:
-    return isinstance(_decided(K, rtol, atol), Proof)
+    return isinstance(_decided(K, rtol, atol), PsdProof)
 
 
 def _decided(K: ExactArray, rtol: Fraction, atol: Fraction) -> PsdDecision | None:

@@ -10,7 +10,7 @@ from rkhs_ref.core.formulas.reading import read
 from rkhs_ref.core.formulas.steps import Kind, Step
 from rkhs_ref.core.formulas.terms import HALF, ONE, ZERO, R, T, Term, add, number, parts_of
 from rkhs_ref.core.formulas.theorems import SERIES, THEOREMS
-from rkhs_ref.search.derivations.peeling import Candidate
+from rkhs_ref.search.derivations.peeling import Peeling
 from rkhs_ref.search.derivations.prover import Prover
 from rkhs_ref.search.derivations.rewriting import mixed_subterms, part_with, tidy
 
@@ -31,7 +31,7 @@ _OF_A_ROOT |= {"iszero": "white noise"}
 _SAME_AS = {"acos": "asin", "erfc": "erf"}
 
 
-def kernels(prover: Prover, goal: Term, left_out: bool = False) -> Iterator[Candidate]:
+def kernels(prover: Prover, goal: Term, left_out: bool = False) -> Iterator[Peeling]:
     """With `left_out`, also series without their first terms."""
     seen = set()
     for part in mixed_subterms(prover.scope, goal):
@@ -41,7 +41,7 @@ def kernels(prover: Prover, goal: Term, left_out: bool = False) -> Iterator[Cand
                 yield from _applied(prover, name, t, constants, _LEFT_OUT if left_out else 0)
 
 
-def negatives(prover: Prover, goal: Term) -> Iterator[Candidate]:
+def negatives(prover: Prover, goal: Term) -> Iterator[Peeling]:
     for part in mixed_subterms(prover.scope, goal):
         base, exponent = part.args if part.head == "^" else (part, ONE)
         if exponent.points:
@@ -60,7 +60,7 @@ def negatives(prover: Prover, goal: Term) -> Iterator[Candidate]:
             name = "log cosh" if part.head == "cosh" else "asinh"
             yield from _applied(prover, name, _square(prover, part.args[0]), [])
     for term, prove in kernels(prover, goal):
-        yield Candidate(-term, partial(_negated, prover, prove))
+        yield Peeling(-term, partial(_negated, prover, prove))
 
 
 def _negated(prover: Prover, prove: Callable[[], Step | None]) -> Step | None:
@@ -104,7 +104,7 @@ def _uses(prover: Prover, part: Term) -> Iterator[tuple[str, Term, *tuple[Term, 
 
 def _applied(
     prover: Prover, name: str, t: Term, constants: list[Term], left_out: int = 0
-) -> Iterator[Candidate]:
+) -> Iterator[Peeling]:
     kind = Kind.KERNEL if name in SERIES else Kind.NEGATIVE
     if not prover.is_plausible(kind, t):
         return
@@ -114,11 +114,11 @@ def _applied(
 
     values = {T: t} | {read("p"): constant for constant in constants}
     rest = slope = read(THEOREMS[name].formula)
-    yield Candidate(rest.replace(values), partial(prove, 0) if name in SERIES else prove)
+    yield Peeling(rest.replace(values), partial(prove, 0) if name in SERIES else prove)
     for order in range(left_out if name in SERIES else 0):
         if prover.scope.form(coefficient := slope.replace({T: ZERO})):
             rest -= coefficient * T**order / math.factorial(order)
-            yield Candidate(rest.replace(values), partial(prove, order + 1))
+            yield Peeling(rest.replace(values), partial(prove, order + 1))
         slope = derivative(slope, T)
 
 

@@ -15,7 +15,7 @@ from rkhs_ref.core.formulas.scope import Scope
 from rkhs_ref.core.formulas.setting import Setting
 from rkhs_ref.core.formulas.steps import Check, Kind, RejectedError, Step
 from rkhs_ref.core.formulas.terms import ZERO, Term, number, symbol
-from rkhs_ref.search.derivations.prover import Search
+from rkhs_ref.search.derivations.prover import DerivationSearch
 from rkhs_ref.search.derivations.samples import dimensions, parameter_values, parameters_of
 from rkhs_ref.search.derivations.ways import KERNEL, WAYS
 
@@ -96,7 +96,7 @@ def _search(
 ) -> Attempt:
     names = parameters_of(term, setting)
     draws = list(islice(parameter_values(names, setting, dimension), draw + 1))
-    search = Search(term, WAYS, checker, draws[-1] if draws else {}, dimension)
+    search = DerivationSearch(term, WAYS, checker, draws[-1] if draws else {}, dimension)
     scope = Scope(setting)
     scope.budget.left = effort
     last = search.prover(scope).prove(KERNEL, term)

@@ -12,18 +12,18 @@ from rkhs_ref.search.derivations.prover import Prover, Steps
 from rkhs_ref.search.derivations.rewriting import coefficients, factorised, is_mixed, size, tidy
 
 
-class Candidate(NamedTuple):
+class Peeling(NamedTuple):
     """A function that may be part of a goal, and how to prove it once that looks worth while."""
 
     term: Term
     prove: Callable[[], Step | None]
 
     @classmethod
-    def proved(cls, step: Step) -> "Candidate":
+    def proved(cls, step: Step) -> "Peeling":
         return cls(step.term, lambda: step)
 
 
-def exactly(prover: Prover, goal: Term, candidates: Iterable[Candidate]) -> Steps:
+def exactly(prover: Prover, goal: Term, candidates: Iterable[Peeling]) -> Steps:
     for candidate in candidates:
         if prover.probe.may_be_multiple(goal, candidate.term):
             for factor in _factors(prover, goal, candidate.term):
@@ -32,7 +32,7 @@ def exactly(prover: Prover, goal: Term, candidates: Iterable[Candidate]) -> Step
                     break
 
 
-def with_rest(kind: Kind, prover: Prover, goal: Term, candidates: Iterable[Candidate]) -> Steps:
+def with_rest(kind: Kind, prover: Prover, goal: Term, candidates: Iterable[Peeling]) -> Steps:
     scope = prover.scope
     for candidate in (each for each in candidates if prover.is_plausible(kind, each.term)):
         for factor in _factors(prover, goal, candidate.term):
@@ -46,7 +46,7 @@ def with_rest(kind: Kind, prover: Prover, goal: Term, candidates: Iterable[Candi
                 yield prover.step("sum", [first, prover.prove(kind, tidy(scope, rest))])
 
 
-def with_cofactor(prover: Prover, goal: Term, candidates: Iterable[Candidate]) -> Steps:
+def with_cofactor(prover: Prover, goal: Term, candidates: Iterable[Peeling]) -> Steps:
     for candidate in candidates:
         if all(
             prover.is_plausible(Kind.KERNEL, k) for k in (candidate.term, goal / candidate.term)

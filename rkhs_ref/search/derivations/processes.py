@@ -13,7 +13,7 @@ from rkhs_ref.core.formulas.setting import NON_NEGATIVE, REAL, Domain
 from rkhs_ref.core.formulas.steps import Kind, Step
 from rkhs_ref.core.formulas.terms import HALF, ONE, Term, X, Y, call, multiply, number
 from rkhs_ref.core.signs.facts import POSITIVE
-from rkhs_ref.search.derivations.peeling import Candidate
+from rkhs_ref.search.derivations.peeling import Peeling
 from rkhs_ref.search.derivations.prover import Prover, Steps
 from rkhs_ref.search.derivations.rewriting import (
     coefficients,
@@ -43,13 +43,13 @@ def markov(prover: Prover, goal: Term) -> Steps:
         yield prover.step("Markov", given=[tidy(prover.scope, each * sign) for each in (u, v)])
 
 
-def brownian(prover: Prover, goal: Term) -> Iterator[Candidate]:
+def brownian(prover: Prover, goal: Term) -> Iterator[Peeling]:
     for count in range(_INTEGRALS, -1, -1) if _has_kink(prover, goal) else ():
         if step := prover.step("integrated Brownian motion", given=[number(count)]):
-            yield Candidate.proved(step)
+            yield Peeling.proved(step)
 
 
-def images(prover: Prover, goal: Term) -> Iterator[Candidate]:
+def images(prover: Prover, goal: Term) -> Iterator[Peeling]:
     """The goal's mixed part, or its stationary part, anchored at 0 or mirrored there."""
     scope, space = prover.scope, prover.on(REAL)
     mixed = part_with(scope.form(goal), "xy")
@@ -58,18 +58,18 @@ def images(prover: Prover, goal: Term) -> Iterator[Candidate]:
         psi = tidy(scope, -part)
         for domain in (REAL, NON_NEGATIVE):
             if domain.holds_with_origin(prover.domain) and _suits(prover.on(domain), psi):
-                yield Candidate(
+                yield Peeling(
                     _anchored(psi), partial(_moved, prover, "anchor", Kind.NEGATIVE, psi, domain)
                 )
                 break
     if not still:
         return
     k, psi = still.term, tidy(scope, -still.term)
-    yield Candidate(k + reflected(k), partial(_moved, prover, "even part", Kind.KERNEL, k, REAL))
+    yield Peeling(k + reflected(k), partial(_moved, prover, "even part", Kind.KERNEL, k, REAL))
     kind, premise = (Kind.KERNEL, k) if space.is_plausible(Kind.KERNEL, k) else (Kind.NEGATIVE, psi)
-    yield Candidate(k - reflected(k), partial(_moved, prover, "odd part", kind, premise, REAL))
+    yield Peeling(k - reflected(k), partial(_moved, prover, "odd part", kind, premise, REAL))
     even = partial(_moved, space, "even part", Kind.NEGATIVE, psi, REAL)
-    yield Candidate(
+    yield Peeling(
         _anchored(psi + reflected(psi)), lambda: prover.step("anchor", [even()], domain=REAL)
     )
     for root in mixed_subterms(scope, goal):
@@ -82,12 +82,12 @@ def images(prover: Prover, goal: Term) -> Iterator[Candidate]:
             p = root.args[1]
             inner = factorised(space.scope.form(forms.product(dict(still.powers)).term ** p**-1))
             term = (at_origin(inner) + swapped(at_origin(inner))) ** p - inner**p
-            yield Candidate(
+            yield Peeling(
                 term, partial(_moved, prover, "anchored root", Kind.NEGATIVE, inner, REAL, p)
             )
 
 
-def varying_scales(prover: Prover, goal: Term) -> Iterator[Candidate]:
+def varying_scales(prover: Prover, goal: Term) -> Iterator[Peeling]:
     """exp(−(D/ψ)^p), with the power of ψ that it needs beside it."""
     for part in mixed_subterms(prover.scope, goal):
         for p in (ONE, HALF) if part.head == "exp" else ():
@@ -103,7 +103,7 @@ def varying_scales(prover: Prover, goal: Term) -> Iterator[Candidate]:
             if squared := prover.prove(Kind.DISTANCE, factorised(prover.scope.form(ratio * psi))):
                 step = prover.step("Gneiting", [squared, prover.prove(Kind.NEGATIVE, psi)], [p])
                 if step:
-                    yield Candidate.proved(step)
+                    yield Peeling.proved(step)
 
 
 def less_a_kernel(prover: Prover, goal: Term) -> Steps:

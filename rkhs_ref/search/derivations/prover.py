@@ -29,7 +29,7 @@ class HopelessError(Exception):
 
 
 @dataclass
-class Search:
+class DerivationSearch:
     """What the provers of all domains share."""
 
     formula: Term
@@ -53,7 +53,7 @@ class Search:
 class Prover:
     """Each method returns a step that the checker accepts, or None, as it does given None."""
 
-    def __init__(self, search: Search, scope: Scope) -> None:
+    def __init__(self, search: DerivationSearch, scope: Scope) -> None:
         self.search, self.scope = search, scope
         dimension = min(scope.setting.dimension or search.dimension, search.dimension)
         self.probe = Probe(scope.setting, dimension, search.values)

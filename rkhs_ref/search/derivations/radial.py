@@ -16,7 +16,7 @@ from rkhs_ref.core.formulas.setting import NON_NEGATIVE
 from rkhs_ref.core.formulas.steps import Kind, Step
 from rkhs_ref.core.formulas.terms import HALF, ONE, ZERO, R, Term, X, Y, call, number, symbol
 from rkhs_ref.core.formulas.theorems import RADIAL
-from rkhs_ref.search.derivations.peeling import Candidate, exactly
+from rkhs_ref.search.derivations.peeling import Peeling, exactly
 from rkhs_ref.search.derivations.prover import HopelessError, Prover, Steps
 from rkhs_ref.search.derivations.rewriting import coefficients, factorised, mixed_subterms, tidy
 
@@ -59,12 +59,12 @@ class Profile(NamedTuple):
         return list(dict.fromkeys(c for c in found if not c.points))
 
 
-def candidates(prover: Prover, goal: Term) -> Iterator[Candidate]:
+def candidates(prover: Prover, goal: Term) -> Iterator[Peeling]:
     for profile in _profiles(prover, goal):
         for name, scale, *constants in _uses(prover, profile):
             values = dict(zip("pq", constants, strict=False))
             term = read(RADIAL[name].formula, t=scale * profile.length, **values)
-            yield Candidate(term, partial(_proved, prover, name, profile, scale, constants))
+            yield Peeling(term, partial(_proved, prover, name, profile, scale, constants))
 
 
 def known(prover: Prover, goal: Term) -> Steps:

@@ -7,7 +7,7 @@ import numpy as np
 
 from rkhs_ref.core.arithmetic.arrays import FloatArray
 from rkhs_ref.search.indefinite import designs
-from rkhs_ref.search.indefinite.scales import Gram, Scales, three_points
+from rkhs_ref.search.indefinite.scales import Gram, LengthScales, three_points
 
 # Two places are alike if no correlation among the probes differs by more than this.
 _ALIKE = 1e-3
@@ -16,7 +16,9 @@ _PLACES_A_RAY = 4
 _OCTAVES = np.arange(2, 22)
 
 
-def distant_patches(gram: Gram, scales: Scales, farthest: float = np.inf) -> Iterator[FloatArray]:
+def distant_patches(
+    gram: Gram, scales: LengthScales, farthest: float = np.inf
+) -> Iterator[FloatArray]:
     """Lattices around each such place, and across each abrupt change on the way to one."""
     dimension = len(scales.units)
     probes = np.vstack([three_points(dimension) * scales.length * size for size in (1 / 4, 1, 4)])

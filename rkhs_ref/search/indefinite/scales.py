@@ -20,7 +20,7 @@ _CLEAR_CHANGE = 0.08
 
 
 @dataclass(frozen=True, eq=False)
-class Scales:
+class LengthScales:
     # The length scale along each axis.
     units: FloatArray
     # The main length scale in a general direction, and the shortest one.
@@ -44,7 +44,9 @@ def three_points(dimension: int) -> FloatArray:
     return np.asarray((0.7 + 0.3 * np.sin(angles)) * [[0.3], [0.8], [-0.5]] / np.sqrt(dimension))
 
 
-def find_scales(gram: Gram, dimension: int, eps: float = 2.0**-52, least: float = 0.0) -> Scales:
+def find_scales(
+    gram: Gram, dimension: int, eps: float = 2.0**-52, least: float = 0.0
+) -> LengthScales:
     """`eps` is that of the values. A function with no length scale above `least` gets 1."""
     pattern = three_points(dimension)
     for tried in (_USUAL, _WIDE):
@@ -59,7 +61,7 @@ def find_scales(gram: Gram, dimension: int, eps: float = 2.0**-52, least: float 
             gram, pattern * np.sqrt(dimension) * np.eye(dimension)[axis], eps, tried, least
         )
         units[axis] = along[0] if along and along[0] > 2 * length else length
-    return Scales(units, length, shortest)
+    return LengthScales(units, length, shortest)
 
 
 def _peaks(

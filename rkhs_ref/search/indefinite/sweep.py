@@ -6,7 +6,7 @@ import numpy as np
 
 from rkhs_ref.core.arithmetic.arrays import FloatArray, IndexArray
 from rkhs_ref.search.indefinite import designs
-from rkhs_ref.search.indefinite.scales import Scales
+from rkhs_ref.search.indefinite.scales import LengthScales
 
 # A design of this radius is centred on the origin, to within a thousandth, once it is placed.
 _WHOLE_SPHERE = 1e3
@@ -15,7 +15,9 @@ _WHOLE_SPHERE = 1e3
 _SIZES = {1: (400, 2), 2: (28, 3), 3: (10, 6), 4: (6, 12), 5: (4, 12)}
 
 
-def sweep(rng: np.random.Generator, scales: Scales, farthest: float = 1e4) -> Iterator[FloatArray]:
+def sweep(
+    rng: np.random.Generator, scales: LengthScales, farthest: float = 1e4
+) -> Iterator[FloatArray]:
     """Small designs come first, so that witnesses are small. `farthest` limits their spacing."""
     dimension = len(scales.units)
 
@@ -41,7 +43,7 @@ def sweep(rng: np.random.Generator, scales: Scales, farthest: float = 1e4) -> It
 
 def promising_lattices(
     values: Callable[[FloatArray, IndexArray], FloatArray | None],
-    scales: Scales,
+    scales: LengthScales,
     noise: float,
     conditional: bool = False,
 ) -> Iterator[FloatArray]:

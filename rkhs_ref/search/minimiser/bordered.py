@@ -4,12 +4,12 @@ import numpy as np
 from scipy.linalg import blas, lapack
 
 from rkhs_ref.core.arithmetic.arrays import FloatArray, IndexArray, Mask, submatrix
-from rkhs_ref.search.minimiser.cholesky import Cholesky, PointCholesky
+from rkhs_ref.search.minimiser.cholesky import PointCholesky, RidgeFactor
 from rkhs_ref.search.minimiser.gram import Gram
 
 # Below this size a new factor costs less than the bookkeeping of a border.
 _SMALLEST_BORDERED = 96
-# A border column costs 3/m of a new factor of size m, and makes each later solve dearer.
+# A border column costs 3/m of a new factor of size m, and makes each later solve slower.
 _BORDER_SHARE = 0.3
 # With so few points a row, a new factor over the points costs less than a border.
 _MERGED_SHARE = 0.5
@@ -67,7 +67,7 @@ class BorderedCholesky:
 
     def _refactor(self, free: Mask) -> None:
         base = np.flatnonzero(free)
-        self._factor = Cholesky(self._gram, base, self._ridge[base], self._dtype)
+        self._factor = RidgeFactor(self._gram, base, self._ridge[base], self._dtype)
         capacity = int(_BORDER_SHARE * len(base)) if len(base) >= _SMALLEST_BORDERED else 0
         self._base, self._in_base = base, free
         self._slot = np.full(len(free), -1)

@@ -12,7 +12,7 @@ from rkhs_ref.search.minimiser.gram import Gram
 _SMALL = 200
 
 
-class Cholesky:
+class RidgeFactor:
     def __init__(self, gram: Gram, rows: IndexArray, ridge: FloatArray, dtype: type) -> None:
         block = gram.block(rows, rows, dtype)
         block.ravel()[:: len(rows) + 1] += ridge
@@ -50,7 +50,7 @@ class PointCholesky:
         _, first, self._point = np.unique(gram.index[rows], return_index=True, return_inverse=True)
         merged = 1 / self._sums(1 / ridge)
         self._first, self._ridge, self._share = first, ridge, merged[self._point] / ridge
-        self._factor = Cholesky(gram, rows[first], merged, dtype)
+        self._factor = RidgeFactor(gram, rows[first], merged, dtype)
 
     def solve(self, right: FloatArray) -> FloatArray:
         """For a vector `right`."""

@@ -11,7 +11,7 @@ from rkhs_ref.core.arithmetic.arrays import FloatArray
 from rkhs_ref.runtime.cores import cores_from_blas
 from rkhs_ref.search.minimiser.dual import Dual
 from rkhs_ref.search.minimiser.nystrom import Nystrom
-from rkhs_ref.search.minimiser.smoothing import Fit, Smoothed
+from rkhs_ref.search.minimiser.smoothing import Smoothed, SmoothedFit
 
 # The smoothing, in crossing ridges, starts here and falls by this factor at each level.
 _FIRST, _EASING, _LEVELS = 2.0, 4.0, 12
@@ -29,7 +29,7 @@ _UNDERSTATED = 0.15
 @cores_from_blas()
 def smoothed_fit(
     dual: Dual, model: Nystrom, grown: Callable[[Nystrom, FloatArray], Nystrom] | None = None
-) -> tuple[Nystrom, Fit]:
+) -> tuple[Nystrom, SmoothedFit]:
     """`grown` gives a model that is fine enough for a ridge."""
     zeros = np.zeros(len(dual.y))
     weights, intercept, values = np.zeros(0), 0.0, zeros

@@ -15,7 +15,7 @@ from rkhs_ref.runtime.progress import with_progress
 from rkhs_ref.search.minimiser.dual import Dual, Point
 from rkhs_ref.search.minimiser.gram import Gram
 from rkhs_ref.search.minimiser.nystrom import Nystrom
-from rkhs_ref.search.minimiser.smoothing import Fit, Smoothed
+from rkhs_ref.search.minimiser.smoothing import Smoothed, SmoothedFit
 
 # A projection ends once its gap is this share of its squared length, or after so many steps.
 _INEXACTNESS, _NEWTON_STEPS = 0.01, 6
@@ -82,7 +82,7 @@ class _Iteration:
             )
         return self._levelled(whole)
 
-    def _projected(self, point: Point) -> Fit:
+    def _projected(self, point: Point) -> SmoothedFit:
         system, coef = self._system, point.coef
         slope = point.residuals - self._dual.curvature * coef - system.pieces.shift
         pull = system.ridge * coef + self._length * slope

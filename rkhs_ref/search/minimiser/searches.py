@@ -44,7 +44,7 @@ class Resources:
     gram: Callable[[Reduction], Gram]
 
 
-class Search(ABC):
+class MinimiserSearch(ABC):
     """Proposes candidates, each meant to be better than the last; None when it has no more."""
 
     @property
@@ -66,7 +66,7 @@ def searches(
     atol: float,
     resources: Resources,
     nearby: tuple[float, Candidate] | None,
-) -> Iterator[Search]:
+) -> Iterator[MinimiserSearch]:
     """`nearby` is another λ and its solution."""
     n, dimension = problem.X.shape
     # Linear features take no more memory than X does.
@@ -85,7 +85,7 @@ def searches(
         yield InFeatures(Reduction(problem, rtol, atol), CholeskyMap)
 
 
-class InKernel(Search):
+class InKernel(MinimiserSearch):
     """In floats, on the Gram matrix."""
 
     @np.errstate(all="ignore")
@@ -126,7 +126,7 @@ class InKernel(Search):
         return self._reduction.expand(point.coef, point.intercept)
 
 
-class InFeatures(Search):
+class InFeatures(MinimiserSearch):
     """In features of the kernel, with coefficients that may be sums of floats."""
 
     def __init__(self, reduction: Reduction, mapping: Callable[[Reduction], FeatureMap]) -> None:

@@ -19,7 +19,7 @@ _STALE_SHARE = 0.04
 _LEAST_CURVATURE = 1e-3
 
 
-class Fit(NamedTuple):
+class SmoothedFit(NamedTuple):
     weights: FloatArray
     intercept: float
     # Φ·weights + intercept.
@@ -33,7 +33,9 @@ class Smoothed:
         self.pieces = Pieces(dual)
         self._factored: Mask | None = None
 
-    def newton_step(self, pull: FloatArray, centre: FloatArray, fit: Fit) -> tuple[Fit, float]:
+    def newton_step(
+        self, pull: FloatArray, centre: FloatArray, fit: SmoothedFit
+    ) -> tuple[SmoothedFit, float]:
         """A step towards w = Φᵀ(a − centre), where a has the pieces (pull − values)/ridge.
 
         Also returns the share of the step that the line search took.
@@ -52,8 +54,10 @@ class Smoothed:
 
     def fit(
         self, pull: FloatArray, weights: FloatArray, intercept: float, values: FloatArray
-    ) -> Fit:
-        return Fit(weights, intercept, values, self.pieces.face((pull - values) / self.ridge))
+    ) -> SmoothedFit:
+        return SmoothedFit(
+            weights, intercept, values, self.pieces.face((pull - values) / self.ridge)
+        )
 
     def _equations(self, free: Mask) -> NormalEquations:
         changed = np.inf if self._factored is None else np.count_nonzero(free != self._factored)

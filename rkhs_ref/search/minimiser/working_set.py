@@ -17,7 +17,7 @@ from rkhs_ref.search.minimiser.gram import Gram
 from rkhs_ref.search.minimiser.guess import smoothed_fit
 from rkhs_ref.search.minimiser.iteration import iterate
 from rkhs_ref.search.minimiser.nystrom import Nystrom, grown_for
-from rkhs_ref.search.minimiser.smoothing import Fit
+from rkhs_ref.search.minimiser.smoothing import SmoothedFit
 
 # Up to this many points the whole matrix is factored, and up to this many a working set's is.
 _WHOLE_UP_TO, _FACTOR_UP_TO = 1000, 2200
@@ -82,7 +82,7 @@ class WorkingSets:
         return self._run(point, *self._next_rows(point, math.inf))
 
     @cached_property
-    def _guess(self) -> tuple[Nystrom, Fit]:
+    def _guess(self) -> tuple[Nystrom, SmoothedFit]:
         return smoothed_fit(
             self._dual, *grown_for(self._dual, self._gram, self._max_points**2 * 2 // 3)
         )

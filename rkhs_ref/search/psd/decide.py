@@ -10,7 +10,7 @@ from rkhs_ref.core.arithmetic.exact import nearest_floats, objects, rationals
 from rkhs_ref.core.certify.psd import rules
 from rkhs_ref.core.certify.psd.claim import PsdClaim
 from rkhs_ref.core.certify.psd.factor import ScaledMatrix
-from rkhs_ref.core.certify.psd.rules import Proof, PsdDecision, Witness
+from rkhs_ref.core.certify.psd.rules import PsdDecision, PsdProof, Witness
 from rkhs_ref.search.psd import floats as search
 
 # Work is counted as n⁴·bits for the characteristic polynomial, where 10¹¹ is about two seconds.
@@ -119,7 +119,7 @@ def _by_schur_complement(claim: PsdClaim, pivots: int) -> PsdDecision | None:
     head, rows = decide(schur.head), np.arange(len(claim.K))
     if isinstance(head, Witness):
         return rules.by_witness(claim, rows[:pivots], head.vector)
-    tail = decide(schur.tail) if isinstance(head, Proof) else None
+    tail = decide(schur.tail) if isinstance(head, PsdProof) else None
     if isinstance(tail, Witness):
         vector = np.append(-(schur.multipliers @ tail.vector), tail.vector * schur.denominator)
         return _first_witness(claim, rows, _roundings(vector))

@@ -126,7 +126,7 @@ def witnesses(matrix: FloatArray, breakdown: Breakdown) -> Iterator[FloatArray]:
 
 
 def eigenvector_witnesses(matrix: FloatArray) -> Iterator[FloatArray]:
-    """The dearer search, for when no remainder on the diagonal is negative."""
+    """The slower search, for when no remainder on the diagonal is negative."""
     if np.isfinite(matrix).all():
         rows, vector = np.arange(len(matrix)), _lowest_mode(matrix)[1]
         yield from _by_largest_entries(matrix, rows, vector, counts=[2, 4, 8, 16, 32])

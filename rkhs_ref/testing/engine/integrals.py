@@ -29,7 +29,7 @@ _HIGH, _ROUGHNESS_FACTOR = slice(-4, None), 8
 _SLOPE_SHARE = 2.0**-18
 
 
-class Balance(NamedTuple):
+class IntegralBalance(NamedTuple):
     """The two sides of the identity, entry by entry, and how far they may differ."""
 
     change: FloatArray
@@ -93,7 +93,7 @@ class Balance(NamedTuple):
         return difference(message, first, second, float(self.allowance[index]))
 
 
-def common_factor(balances: Iterable[Balance]) -> float | None:
+def common_factor(balances: Iterable[IntegralBalance]) -> float | None:
     """The one number that the derivative is too large by, if there is one."""
     change, integral, allowance = (
         np.hstack([*map(np.ravel, part)]) for part in zip(*balances, strict=True)

@@ -15,7 +15,7 @@ from rkhs_ref.testing.engine.differences import Side
 from rkhs_ref.testing.engine.shrink import significant
 from rkhs_ref.testing.engine.text import source
 from rkhs_ref.testing.families.family import Family
-from rkhs_ref.testing.families.parameters import Range, Values
+from rkhs_ref.testing.families.parameters import ParameterRange, Values
 from rkhs_ref.testing.kernels.cases import Cases
 from rkhs_ref.testing.kernels.comparisons import compare, side
 from rkhs_ref.testing.kernels.options import Function
@@ -113,7 +113,7 @@ class Batch:
         """Each range's value moved by up to a half, and exact in the points' type."""
         subject, values = sample.region.subject, dict(sample.region.subject.parameters)
         for place, (name, span) in enumerate(self.family.parameters.items()):
-            if isinstance(span, Range):
+            if isinstance(span, ParameterRange):
                 # An irrational stride keeps the members apart, and differs between parameters.
                 value, share = values[name], index * math.sqrt(place + 0.4) % 1 / 2
                 step = share * (np.abs(value) if span.logarithmic else (span.high - span.low) / 2)

@@ -17,7 +17,7 @@ from rkhs_ref.testing.engine.search import lists_checks
 from rkhs_ref.testing.families.batches import Batch, shapes
 from rkhs_ref.testing.families.family import Family
 from rkhs_ref.testing.families.gradients import SHARES, Sweep
-from rkhs_ref.testing.families.parameters import Range, read_parameters, settings
+from rkhs_ref.testing.families.parameters import ParameterRange, read_parameters, settings
 from rkhs_ref.testing.kernels.cases import Cases
 from rkhs_ref.testing.kernels.check import check_kernel, kernel_checks
 from rkhs_ref.testing.kernels.examine import examine
@@ -133,7 +133,9 @@ def _members(family: Family) -> list[Cases]:
 
 
 def _gradient_stages(family: Family, members: list[Cases]) -> Iterator[Stage[Sample]]:
-    ranges = {name: one for name, one in family.parameters.items() if isinstance(one, Range)}
+    ranges = {
+        name: one for name, one in family.parameters.items() if isinstance(one, ParameterRange)
+    }
     for cases in members:
         for name, span in ranges.items():
             for share in SHARES:

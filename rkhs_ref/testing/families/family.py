@@ -10,7 +10,7 @@ from rkhs_ref.testing.engine.text import source
 from rkhs_ref.testing.families.parameters import Parameters, Values
 from rkhs_ref.testing.kernels.options import Function, Options
 from rkhs_ref.testing.kernels.sample import Sample
-from rkhs_ref.testing.probing.region import Region, survey
+from rkhs_ref.testing.probing.region import PointRegion, survey
 from rkhs_ref.testing.probing.subject import Subject
 
 
@@ -23,7 +23,7 @@ class Family:
     # Those given of "parameter_grad", "batch" and "batch_diag".
     functions: dict[str, Function]
     notes: list[str] = field(default_factory=list)
-    _regions: dict[tuple[int, str], Region | None] = field(default_factory=dict)
+    _regions: dict[tuple[int, str], PointRegion | None] = field(default_factory=dict)
 
     def options(self, values: Values, dimension: int) -> Options:
         try:
@@ -58,7 +58,7 @@ class Family:
         )
         return replace(sample, region=replace(sample.region, subject=subject))
 
-    def region(self, values: Values, dimension: int) -> Region | None:
+    def region(self, values: Values, dimension: int) -> PointRegion | None:
         if (key := (dimension, source(values))) not in self._regions:
             subject = self.subject(values, dimension)
             usable = subject is not None and subject.has_reference_values
@@ -67,7 +67,7 @@ class Family:
             self.notes += notes
         return self._regions[key]
 
-    def simpler_regions(self, region: Region) -> Iterator[Region]:
+    def simpler_regions(self, region: PointRegion) -> Iterator[PointRegion]:
         values, dimension = region.subject.parameters, region.dimension
         for name, parameter in self.parameters.items():
             for value in parameter.simpler(values[name], dimension):

@@ -9,10 +9,15 @@ import numpy as np
 from rkhs_ref.core.arithmetic.arrays import FloatArray
 from rkhs_ref.testing.engine.calling import CallError, UnjudgedError
 from rkhs_ref.testing.engine.case import Violation
-from rkhs_ref.testing.engine.integrals import NODES, Balance, common_factor, reparametrisations
+from rkhs_ref.testing.engine.integrals import (
+    NODES,
+    IntegralBalance,
+    common_factor,
+    reparametrisations,
+)
 from rkhs_ref.testing.engine.text import source
 from rkhs_ref.testing.families.family import Family
-from rkhs_ref.testing.families.parameters import Range
+from rkhs_ref.testing.families.parameters import ParameterRange
 from rkhs_ref.testing.kernels.options import Function
 from rkhs_ref.testing.kernels.sample import Sample
 from rkhs_ref.testing.probing.routes import PLAIN, Route
@@ -27,7 +32,7 @@ class Sweep:
 
     family: Family
     name: str
-    span: Range
+    span: ParameterRange
     share: float
 
     def __call__(self, sample: Sample) -> Violation | None:
@@ -100,10 +105,14 @@ class Sweep:
         setup = (f'assert hasattr({call}, "keys")',)
         return Route(f"{call}[{self.name!r}]", run, setup, function="parameter_grad", axes=axes)
 
-    def _balance(self, sample: Sample, path: FloatArray, K: FloatArray, G: FloatArray) -> Balance:
+    def _balance(
+        self, sample: Sample, path: FloatArray, K: FloatArray, G: FloatArray
+    ) -> IntegralBalance:
         region, tolerance, terms = sample.region, sample.tolerance, G * (path[-1] - path[0])
         share = sample.judging("parameter_grad").tolerance.share(region)
         slopes, rounding = terms.sum(axis=3), share * np.abs(terms).sum(axis=3)
-        if (quick := Balance.of(K, slopes, tolerance.flat(region, *K) + rounding)).holds:
+        if (quick := IntegralBalance.of(K, slopes, tolerance.flat(region, *K) + rounding)).holds:
             return quick
-        return Balance.of(K, slopes, tolerance.entries(region, *sample.tables, *K) + rounding)
+        return IntegralBalance.of(
+            K, slopes, tolerance.entries(region, *sample.tables, *K) + rounding
+        )

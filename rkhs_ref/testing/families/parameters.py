@@ -20,7 +20,7 @@ _RANDOM_SETTINGS = 4
 
 
 @dataclass(frozen=True)
-class Range:
+class ParameterRange:
     low: float
     high: float
     per_feature: bool = False
@@ -93,7 +93,7 @@ class Choices:
         return iter(self.items[: [item is value for item in self.items].index(True)])
 
 
-Parameters: TypeAlias = Mapping[str, Range | Choices]
+Parameters: TypeAlias = Mapping[str, ParameterRange | Choices]
 
 
 def read_parameters(given: Mapping[str, Any], per_feature: Sequence[str]) -> Parameters:
@@ -107,7 +107,7 @@ def read_parameters(given: Mapping[str, Any], per_feature: Sequence[str]) -> Par
             f'parameters is {inputs.shown(given)}, but must be as {{"scale": (0.01, 100)}}'
         )
     names = [per_feature] if isinstance(per_feature, str) else list(per_feature)
-    parameters: dict[str, Range | Choices] = {}
+    parameters: dict[str, ParameterRange | Choices] = {}
     for name, entry in given.items():
         label = f"parameters[{name!r}]"
         if (
@@ -118,10 +118,10 @@ def read_parameters(given: Mapping[str, Any], per_feature: Sequence[str]) -> Par
             low, high = (inputs.real(f"An end of {label}", end) for end in entry)
             if not low < high:
                 raise InputError(f"{label} is {entry}, but a range must have low < high")
-            parameters[name] = Range(low, high, name in names)
+            parameters[name] = ParameterRange(low, high, name in names)
         else:
             parameters[name] = Choices(several(label, entry, "[0.5, 1.5], or a range (0.01, 100)"))
-    if others := [name for name in names if not isinstance(parameters.get(name), Range)]:
+    if others := [name for name in names if not isinstance(parameters.get(name), ParameterRange)]:
         raise InputError(f"per_feature has {inputs.shown(others[0])}, but must name only ranges")
     return parameters
 
@@ -144,6 +144,8 @@ def settings(parameters: Parameters, dimension: int, rng: np.random.Generator) -
                 )
             )
     for _ in range(
-        _RANDOM_SETTINGS if any(isinstance(one, Range) for one in parameters.values()) else 0
+        _RANDOM_SETTINGS
+        if any(isinstance(one, ParameterRange) for one in parameters.values())
+        else 0
     ):
         yield {name: one.random(rng, dimension) for name, one in parameters.items()}

@@ -12,7 +12,7 @@ from rkhs_ref.search.indefinite.sweep import sweep
 from rkhs_ref.testing.engine.case import Tables
 from rkhs_ref.testing.engine.options import named_rng
 from rkhs_ref.testing.probing.allowance import trusted_radius
-from rkhs_ref.testing.probing.region import NEARBY, Region
+from rkhs_ref.testing.probing.region import NEARBY, PointRegion
 
 # Multiples of the length scale, the most ordinary first.
 _CORE = (1, 1 / 2, 2, 1 / 4, 4, 1 / 8, 16, 1 / 32)
@@ -22,11 +22,11 @@ _BATCHES = (9, 27, 70, 135, 260, 520, 1030)
 
 @dataclass(frozen=True)
 class Cases:
-    region: Region
+    region: PointRegion
     seed: int
     # Whether this is the one dimension that gets the largest batches.
     largest: bool = False
-    simpler_regions: Callable[[Region], Iterable[Region]] = lambda _: ()
+    simpler_regions: Callable[[PointRegion], Iterable[PointRegion]] = lambda _: ()
 
     def pairs(self) -> Iterator[Tables]:
         """Two small sets of points, in every relation that code treats apart."""

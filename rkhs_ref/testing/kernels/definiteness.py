@@ -23,7 +23,7 @@ from rkhs_ref.testing.engine.case import Tables, Violation
 from rkhs_ref.testing.engine.text import array_source, counted, rounded_up
 from rkhs_ref.testing.kernels.sample import Sample
 from rkhs_ref.testing.probing.allowance import ORDINARY
-from rkhs_ref.testing.probing.region import Region
+from rkhs_ref.testing.probing.region import PointRegion
 from rkhs_ref.testing.probing.routes import COPIED, PLAIN, Route
 from rkhs_ref.testing.probing.subject import Subject
 
@@ -82,7 +82,7 @@ def definite(sample: Sample, route: Route = COPIED) -> Violation | None:
     return None
 
 
-def large_lattices(region: Region) -> Iterator[Tables]:
+def large_lattices(region: PointRegion) -> Iterator[Tables]:
     def values(design: FloatArray, rows: IndexArray) -> FloatArray | None:
         X = region.place(design)
         try:

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from rkhs_ref.testing.engine.calling import UnjudgedError
-from rkhs_ref.testing.engine.integrals import Balance, common_factor
+from rkhs_ref.testing.engine.integrals import IntegralBalance, common_factor
 from rkhs_ref.testing.kernels.cases import Cases
 from rkhs_ref.testing.kernels.derivatives import balance, segments
 from rkhs_ref.testing.kernels.sample import Sample
@@ -20,7 +20,7 @@ def derivative_hints(cases: Cases, name: str, check: str) -> Iterator[str]:
     region, route = cases.region, GRAD if name == "grad" else MIXED
     given = region.subject.functions[name]
 
-    def balances(function: Callable[..., Any]) -> list[Balance]:
+    def balances(function: Callable[..., Any]) -> list[IntegralBalance]:
         subject = replace(region.subject, functions={**region.subject.functions, name: function})
         found = []
         for tables in segments(cases):

@@ -11,12 +11,12 @@ from rkhs_ref.search.indefinite.domains import Box
 from rkhs_ref.testing.engine.calling import UnjudgedError
 from rkhs_ref.testing.engine.case import Tables, Violation
 from rkhs_ref.testing.engine.differences import difference
-from rkhs_ref.testing.engine.integrals import NODES, SLOPES, Balance
+from rkhs_ref.testing.engine.integrals import NODES, SLOPES, IntegralBalance
 from rkhs_ref.testing.engine.text import array_source
 from rkhs_ref.testing.kernels.cases import Cases
 from rkhs_ref.testing.kernels.comparisons import in_parts
 from rkhs_ref.testing.kernels.sample import Sample
-from rkhs_ref.testing.probing.region import Region
+from rkhs_ref.testing.probing.region import PointRegion
 from rkhs_ref.testing.probing.routes import GRAD, PLAIN, Route
 
 
@@ -59,7 +59,7 @@ def inside(cases: Cases, X: FloatArray, Y: FloatArray) -> Iterator[Tables]:
     return (tables[:2] for tables in cases.region.cases(X, Y, padding))
 
 
-def require_interior(region: Region, *tables: FloatArray) -> None:
+def require_interior(region: PointRegion, *tables: FloatArray) -> None:
     box = region.domain
     for X in map(region.subject.as_given, tables):
         walled = isinstance(box, Box) and ((box.low >= X) | (box.high <= X)).any()
@@ -93,7 +93,7 @@ def integrates(route: Route, sample: Sample) -> Violation | None:
     return violation and replace(violation, leads=[(X, Y[list(found.worst)]), *along_axes])
 
 
-def balance(route: Route, sample: Sample) -> Balance:
+def balance(route: Route, sample: Sample) -> IntegralBalance:
     region, order = sample.region, order_of(route)
     X, Y = map(region.subject.as_given, sample.tables)
     P, U = _paths(region, X[:1], X[-1] - X[0])
@@ -104,11 +104,11 @@ def balance(route: Route, sample: Sample) -> Balance:
     terms, shape = terms.reshape(*values.shape, -1), (*[len(NODES)] * order, len(Y))
     rounding = sample.judging(route.function).tolerance.share(region) * np.abs(terms).sum(axis=2)
 
-    def within(error: FloatArray) -> Balance:
+    def within(error: FloatArray) -> IntegralBalance:
         K, slopes, rounded = (
             one.reshape(shape) for one in (values, terms.sum(axis=2), error + rounding)
         )
-        return Balance.of(K, slopes, rounded, order=order)
+        return IntegralBalance.of(K, slopes, rounded, order=order)
 
     quick = within(sample.tolerance.flat(region, values))
     return quick if quick.holds else within(sample.tolerance.entries(region, P, Q, values))
@@ -147,7 +147,9 @@ def _turned(step: FloatArray) -> FloatArray:
     return step + np.roll(step, 1) / 2
 
 
-def _paths(region: Region, starts: FloatArray, step: FloatArray) -> tuple[FloatArray, FloatArray]:
+def _paths(
+    region: PointRegion, starts: FloatArray, step: FloatArray
+) -> tuple[FloatArray, FloatArray]:
     """The points at each node, a start after a start, and their velocities within the domain."""
     d = len(step)
     points = region.domain.project((starts + NODES[:, None, None] * step).reshape(-1, d))

@@ -25,7 +25,7 @@ from rkhs_ref.testing.kernels.plan import STANDARD, STRICT, stages
 from rkhs_ref.testing.kernels.reference import convention
 from rkhs_ref.testing.kernels.sample import Sample
 from rkhs_ref.testing.probing.outputs import LAYOUTS, Outputs
-from rkhs_ref.testing.probing.region import Region
+from rkhs_ref.testing.probing.region import PointRegion
 from rkhs_ref.testing.probing.routes import COPIED, PLAIN
 
 
@@ -82,7 +82,7 @@ def _recurs(
     """Whether the witness itself, moved to where the options allow it, still fails."""
     old = finding.case.tables
     tables = tuple(np.split(move(np.vstack(old)), [len(old[0])])[: len(old)])
-    region = Region.of(replace(options, dims=[tables[0].shape[1]]).subjects()[0])
+    region = PointRegion.of(replace(options, dims=[tables[0].shape[1]]).subjects()[0])
     with suppress(UnjudgedError):
         return bool(finding.repeated(replace(finding.case, region=region).rebuilt(tables)))
     return False
@@ -179,7 +179,9 @@ def _other_signatures(options: Options, cases: Cases) -> Iterator[str]:
 
 
 def _answers(options: Options, dimension: int) -> bool:
-    return any(Region.of(one).amplitude for one in replace(options, dims=[dimension]).subjects())
+    return any(
+        PointRegion.of(one).amplitude for one in replace(options, dims=[dimension]).subjects()
+    )
 
 
 def _other_layouts(options: Options, cases: Cases, check: str) -> Iterator[str]:

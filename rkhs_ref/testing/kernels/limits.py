@@ -17,7 +17,7 @@ from rkhs_ref.testing.kernels.cases import Cases
 from rkhs_ref.testing.kernels.comparisons import side
 from rkhs_ref.testing.kernels.derivatives import inside, order_of, require_interior, rounding_of
 from rkhs_ref.testing.kernels.sample import Sample
-from rkhs_ref.testing.probing.region import Region
+from rkhs_ref.testing.probing.region import PointRegion
 from rkhs_ref.testing.probing.routes import PLAIN, Route
 
 # Each ring of neighbours is this many times nearer than the one before.
@@ -28,7 +28,7 @@ _DIRECTIONS = 3
 _LEAST_FALL = {1: 10, 2: 40}
 
 
-def steps(region: Region) -> list[float]:
+def steps(region: PointRegion) -> list[float]:
     """The outermost ring's radius: a wide one, and one as narrow as the precision allows."""
     shares = (2.0**-4, 2.0**-12) if region.subject.eps < 1e-10 else (2.0**-4,)
     return [region.scales.shortest * share for share in shares]

@@ -22,7 +22,7 @@ _STABLE = Tolerance(expansion=False)
 _ACCURATE = Tolerance(tight=True, expansion=False)
 
 
-class Step(NamedTuple):
+class PlanStep(NamedTuple):
     # The standard check whose rule this is. Once that has failed, strict checks leave it out.
     origin: str
     rule: Rule[Sample]
@@ -30,7 +30,7 @@ class Step(NamedTuple):
     tolerance: Tolerance = ORDINARY
 
 
-Plan: TypeAlias = Callable[[Cases], Iterator[Step]]
+Plan: TypeAlias = Callable[[Cases], Iterator[PlanStep]]
 
 
 def stages(
@@ -66,85 +66,87 @@ def lacking(check: str, cases: Cases) -> str | None:
     return None
 
 
-def _determinism(cases: Cases) -> Iterator[Step]:
+def _determinism(cases: Cases) -> Iterator[PlanStep]:
     for route, message in [
         (routes.AGAIN, "two equal calls give different values"),
         (routes.REFILLED, "values of an earlier call come back when its arrays are refilled"),
         (routes.KEPT, "a later call overwrites an earlier result"),
     ]:
         rule = partial(comparisons.same_by_route, route=route, message=message)
-        yield Step("determinism", rule, cases.central(), Tolerance(tight=True))
+        yield PlanStep("determinism", rule, cases.central(), Tolerance(tight=True))
         # Randomness inflates the measured allowance, which points that lie apart do not need.
-        yield Step("determinism", rule, islice(cases.pairs(), 1), _ACCURATE)
+        yield PlanStep("determinism", rule, islice(cases.pairs(), 1), _ACCURATE)
 
 
-def _layout(cases: Cases) -> Iterator[Step]:
+def _layout(cases: Cases) -> Iterator[PlanStep]:
     for route in (routes.BY_COLUMNS, routes.STRIDED):
-        yield Step("layout", partial(comparisons.same_in_layout, route=route), cases.central())
+        yield PlanStep("layout", partial(comparisons.same_in_layout, route=route), cases.central())
 
 
-def _symmetry(cases: Cases) -> Iterator[Step]:
-    yield Step("symmetry", comparisons.symmetric, cases.dense_pairs())
+def _symmetry(cases: Cases) -> Iterator[PlanStep]:
+    yield PlanStep("symmetry", comparisons.symmetric, cases.dense_pairs())
 
 
-def _psd(cases: Cases) -> Iterator[Step]:
-    yield Step("psd", definite, cases.sweep())
+def _psd(cases: Cases) -> Iterator[PlanStep]:
+    yield PlanStep("psd", definite, cases.sweep())
     subject = cases.region.subject
     if subject.white_noise:
         # No other check looks at the noise itself.
         route = routes.GRAM if "gram" in subject.functions else routes.ALIASED
-        yield Step("psd", partial(definite, route=route), cases.sets())
-    yield Step("psd", definite, cases.distant())
-    yield Step("psd", definite, large_lattices(cases.region))
+        yield PlanStep("psd", partial(definite, route=route), cases.sets())
+    yield PlanStep("psd", definite, cases.distant())
+    yield PlanStep("psd", definite, large_lattices(cases.region))
 
 
-def _diagonal(cases: Cases) -> Iterator[Step]:
-    yield Step("diagonal", comparisons.same_diagonal, cases.sets())
+def _diagonal(cases: Cases) -> Iterator[PlanStep]:
+    yield PlanStep("diagonal", comparisons.same_diagonal, cases.sets())
 
 
-def _one_argument(cases: Cases) -> Iterator[Step]:
-    yield Step("one-argument", partial(comparisons.same_gram, route=routes.ALIASED), cases.sets())
+def _one_argument(cases: Cases) -> Iterator[PlanStep]:
+    yield PlanStep(
+        "one-argument", partial(comparisons.same_gram, route=routes.ALIASED), cases.sets()
+    )
     if "gram" in cases.region.subject.functions:
         rule = partial(comparisons.same_gram, route=routes.GRAM)
-        yield Step("one-argument", rule, cases.sets())
+        yield PlanStep("one-argument", rule, cases.sets())
 
 
-def _batch(cases: Cases) -> Iterator[Step]:
-    yield Step("batch", comparisons.same_in_parts, cases.batches())
+def _batch(cases: Cases) -> Iterator[PlanStep]:
+    yield PlanStep("batch", comparisons.same_in_parts, cases.batches())
 
 
-def _reference(cases: Cases) -> Iterator[Step]:
-    yield Step("reference", matches_reference, cases.dense_pairs())
+def _reference(cases: Cases) -> Iterator[PlanStep]:
+    yield PlanStep("reference", matches_reference, cases.dense_pairs())
 
 
-def _derivative(route: routes.Route, cases: Cases) -> Iterator[Step]:
-    yield Step("", partial(derivatives.integrates, route), derivatives.segments(cases))
+def _derivative(route: routes.Route, cases: Cases) -> Iterator[PlanStep]:
+    yield PlanStep("", partial(derivatives.integrates, route), derivatives.segments(cases))
     special = list(limits.special_pairs(cases))
     for step in limits.steps(cases.region):
-        yield Step("", partial(limits.meets_its_limit, route, step), special)
-    yield Step("", partial(derivatives.same_in_parts, route), derivatives.shapes(cases))
+        yield PlanStep("", partial(limits.meets_its_limit, route, step), special)
+    yield PlanStep("", partial(derivatives.same_in_parts, route), derivatives.shapes(cases))
 
 
-def _spectrum(cases: Cases) -> Iterator[Step]:
-    return (Step("", rule, inputs) for rule, inputs in spectrum.stages(cases))
+def _spectrum(cases: Cases) -> Iterator[PlanStep]:
+    return (PlanStep("", rule, inputs) for rule, inputs in spectrum.stages(cases))
 
 
-def _ignored_columns(cases: Cases) -> Iterator[Step]:
-    yield Step("", comparisons.ignores_columns, cases.pairs())
+def _ignored_columns(cases: Cases) -> Iterator[PlanStep]:
+    yield PlanStep("", comparisons.ignores_columns, cases.pairs())
 
 
-def _every_rule(cases: Cases, inputs: Iterable[Tables], tolerance: Tolerance) -> Iterator[Step]:
+def _every_rule(cases: Cases, inputs: Iterable[Tables], tolerance: Tolerance) -> Iterator[PlanStep]:
     subject, pairs = cases.region.subject, list(inputs)
     sets = list(cases.merged(iter(pairs)))
     if subject.reference is not None:
-        yield Step("reference", matches_reference, pairs, tolerance)
-    yield Step("batch", comparisons.same_in_parts, pairs, tolerance)
-    yield Step("symmetry", comparisons.symmetric, pairs, tolerance)
+        yield PlanStep("reference", matches_reference, pairs, tolerance)
+    yield PlanStep("batch", comparisons.same_in_parts, pairs, tolerance)
+    yield PlanStep("symmetry", comparisons.symmetric, pairs, tolerance)
     route = routes.GRAM if "gram" in subject.functions else routes.ALIASED
-    yield Step("one-argument", partial(comparisons.same_gram, route=route), sets, tolerance)
+    yield PlanStep("one-argument", partial(comparisons.same_gram, route=route), sets, tolerance)
     if "diag" in subject.functions:
-        yield Step("diagonal", comparisons.same_diagonal, sets, tolerance)
-    yield Step("psd", definite, sets, tolerance)
+        yield PlanStep("diagonal", comparisons.same_diagonal, sets, tolerance)
+    yield PlanStep("psd", definite, sets, tolerance)
 
 
 def _is_invariant(cases: Cases, shift: float = 0.0, factor: float = 1.0) -> bool:
@@ -163,38 +165,38 @@ def _far(cases: Cases) -> list[float]:
     return [cases.region.scales.length * 2.0**exponent for exponent in exponents]
 
 
-def _large_offset(cases: Cases) -> Iterator[Step]:
+def _large_offset(cases: Cases) -> Iterator[PlanStep]:
     length = cases.region.scales.length
     stationary = all(_is_invariant(cases, shift=-steps * length) for steps in (0.75, 2.5))
     for shift in reversed(_far(cases)):
         if stationary:
             rule = partial(comparisons.invariant, shift=shift)
-            yield Step("batch", rule, cases.dyadic(shift), _STABLE)
+            yield PlanStep("batch", rule, cases.dyadic(shift), _STABLE)
         yield from _every_rule(cases, cases.dyadic(shift), _STABLE)
 
 
-def _far_outlier(cases: Cases) -> Iterator[Step]:
+def _far_outlier(cases: Cases) -> Iterator[PlanStep]:
     for distance in reversed(_far(cases)):
         yield from _every_rule(cases, cases.with_outlier(distance), _STABLE)
 
 
-def _tiny_norms(cases: Cases) -> Iterator[Step]:
+def _tiny_norms(cases: Cases) -> Iterator[PlanStep]:
     tolerance = replace(_STABLE, relative=True)
     scale_free = all(_is_invariant(cases, factor=factor) for factor in (0.5, 8.0))
     # The fourth powers of these are still normal numbers.
     for exponent in (30, 60, 100) if cases.region.subject.eps < 1e-10 else (14, 27):
         if scale_free:
             rule = partial(comparisons.invariant, factor=2.0**exponent)
-            yield Step("batch", rule, cases.dyadic(factor=2.0**-exponent), tolerance)
+            yield PlanStep("batch", rule, cases.dyadic(factor=2.0**-exponent), tolerance)
         yield from _every_rule(cases, cases.tiny(2.0**-exponent), tolerance)
     zero = np.zeros((1, cases.region.dimension))
     yield from _every_rule(cases, cases.region.cases(zero, zero), tolerance)
 
 
-def _integer_inputs(cases: Cases) -> Iterator[Step]:
+def _integer_inputs(cases: Cases) -> Iterator[PlanStep]:
     """Only types and points at which NumPy's own differences and squared distances are right."""
     for dtype in ("int32", "int64"):
-        yield Step("determinism", same_as_type(dtype), cases.integers(dtype, close=True))
+        yield PlanStep("determinism", same_as_type(dtype), cases.integers(dtype, close=True))
 
 
 def same_as_type(dtype: str) -> Rule[Sample]:
@@ -202,7 +204,7 @@ def same_as_type(dtype: str) -> Rule[Sample]:
     return partial(comparisons.same_by_route, route=routes.as_type(dtype), message=message)
 
 
-def _accuracy(cases: Cases) -> Iterator[Step]:
+def _accuracy(cases: Cases) -> Iterator[PlanStep]:
     yield from _every_rule(cases, cases.central(), _ACCURATE)
 
 

@@ -9,19 +9,19 @@ from rkhs_ref.core.arithmetic.arrays import FloatArray
 from rkhs_ref.testing.engine.calling import CallError, UnjudgedError
 from rkhs_ref.testing.engine.case import Case, Tables, assignments
 from rkhs_ref.testing.probing.allowance import ORDINARY, Tolerance
-from rkhs_ref.testing.probing.region import Region
+from rkhs_ref.testing.probing.region import PointRegion
 from rkhs_ref.testing.probing.routes import Route
 
 
 @dataclass(frozen=True)
 class Sample(Case):
-    region: Region
+    region: PointRegion
     tables: Tables
     tolerance: Tolerance = ORDINARY
     # Whether a call must give values far from the kernel's length scale, too.
     far: bool = False
     # The same kernel's regions at simpler parameters, if it belongs to a family.
-    simpler_regions: Callable[[Region], Iterable[Region]] = lambda _: ()
+    simpler_regions: Callable[[PointRegion], Iterable[PointRegion]] = lambda _: ()
 
     def rebuilt(self, tables: Tables) -> Self | None:
         admitted = all(self.region.admits(table).all() for table in tables)

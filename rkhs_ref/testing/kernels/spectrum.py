@@ -18,7 +18,7 @@ from rkhs_ref.testing.kernels.cases import Cases
 from rkhs_ref.testing.kernels.comparisons import side
 from rkhs_ref.testing.kernels.fourier import Transform
 from rkhs_ref.testing.kernels.sample import Sample
-from rkhs_ref.testing.probing.region import Region
+from rkhs_ref.testing.probing.region import PointRegion
 from rkhs_ref.testing.probing.routes import DENSITY, PLAIN
 
 MAX_DIMENSION = 20
@@ -70,7 +70,7 @@ def _is_a_density(sample: Sample) -> Violation | None:
 class Pair:
     """A kernel and its density, with what the lags and the widths share."""
 
-    region: Region
+    region: PointRegion
 
     def agrees(self, dense: bool, width: float, sample: Sample) -> Violation | None:
         if sample.region is not self.region:

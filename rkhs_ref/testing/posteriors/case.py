@@ -21,7 +21,7 @@ KEYS = (*QUANTITIES, "samples", "gradient")
 
 
 @dataclass
-class Posed(Case):
+class PosedProcess(Case):
     """One table holds X, y, and the noise if there is one a row. The other holds Z."""
 
     fit: Callable[[PosteriorProblem], Any]

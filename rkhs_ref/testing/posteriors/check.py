@@ -23,10 +23,10 @@ from rkhs_ref.testing.engine.report import Report
 from rkhs_ref.testing.engine.samples import kernels_on_points
 from rkhs_ref.testing.engine.search import CALL_RULES, Search, lists_checks
 from rkhs_ref.testing.posteriors import rules, samples
-from rkhs_ref.testing.posteriors.case import Posed, ask
+from rkhs_ref.testing.posteriors.case import PosedProcess, ask
 from rkhs_ref.testing.posteriors.diagnosis import diagnose
 from rkhs_ref.testing.posteriors.expected import QUANTITIES, Standard
-from rkhs_ref.testing.posteriors.families import FAMILIES, Scope
+from rkhs_ref.testing.posteriors.families import FAMILIES, ProcessScope
 from rkhs_ref.testing.posteriors.gradients import gradient_hints, right_gradient
 from rkhs_ref.testing.posteriors.problem import CONVENTIONS, Conventions, PosteriorProblem
 
@@ -73,7 +73,7 @@ def check_posterior(
         inputs.non_negative("An entry of noises", x)
         for x in options.several("noises", noises, "[0.1]")
     ]
-    scope = Scope(
+    scope = ProcessScope(
         kernels_on_points(KERNELS if kernels is None else kernels),
         options.whole_numbers("sizes", sizes, MAX_SIZE),
         sorted(set(levels)),
@@ -107,9 +107,9 @@ def _names(conventions: Sequence[str]) -> frozenset[str]:
 @dataclass
 class _Run:
     fit: Callable[[PosteriorProblem], Any]
-    scope: Scope
+    scope: ProcessScope
     standard: Standard
-    search: Search[Posed] = field(default_factory=lambda: Search(8, _SHRINK_ATTEMPTS))
+    search: Search[PosedProcess] = field(default_factory=lambda: Search(8, _SHRINK_ATTEMPTS))
 
     def __post_init__(self) -> None:
         self.ordinary = [*self._cases("ordinary", QUANTITIES)]
@@ -152,32 +152,32 @@ class _Run:
             notes.append(f"right samples fail with probability below {samples.FALSE_ALARM_RATE:g}")
         return self.search.report(*notes, hints=self._hints)
 
-    def _run(self, check: str, stages: Iterable[Stage[Posed]] | str, needed: str) -> None:
+    def _run(self, check: str, stages: Iterable[Stage[PosedProcess]] | str, needed: str) -> None:
         self.search.run(check, stages)
         if not isinstance(stages, str) and isinstance(self.search.results[check], str):
             self.search.results[check] = f"fit gave no {needed} to judge"
 
-    def _stages(self, family: str, keys: tuple[str, ...]) -> Iterable[Stage[Posed]] | str:
+    def _stages(self, family: str, keys: tuple[str, ...]) -> Iterable[Stage[PosedProcess]] | str:
         if reason := self.scope.lacks(family):
             return reason
         if family == "many-test-points":
             keys = tuple(key for key in keys if key in ("mean", "variance"))
         if not keys:
             return "fit gave no right values on ordinary problems"
-        rule: Rule[Posed] = partial(rules.right_values, FAMILIES[family].where)
+        rule: Rule[PosedProcess] = partial(rules.right_values, FAMILIES[family].where)
         cases = self._cases(family, keys)
         if (first := next(cases, None)) is None:
             return f"no such problem is well enough conditioned for {self.standard.dtype}"
         cases = chain([first], cases)
         return ((rule, [case]) for case in cases) if family == "large-size" else [(rule, cases)]
 
-    def _cases(self, family: str, keys: tuple[str, ...]) -> Iterator[Posed]:
+    def _cases(self, family: str, keys: tuple[str, ...]) -> Iterator[PosedProcess]:
         drafts = self.scope.drafts(family, self.standard)
         return filter(
-            None, (Posed(self.fit, self.standard, *each, keys).if_fair() for each in drafts)
+            None, (PosedProcess(self.fit, self.standard, *each, keys).if_fair() for each in drafts)
         )
 
-    def _hints(self, check: str, finding: Finding[Posed]) -> list[str]:
+    def _hints(self, check: str, finding: Finding[PosedProcess]) -> list[str]:
         case = finding.case
         with suppress(UnjudgedError):
             if check == "gradient":

@@ -24,7 +24,7 @@ class Estimate(NamedTuple):
     sensitivity: FloatArray
 
 
-class Cholesky:
+class HonestCholesky:
     def __init__(self, problem: PosteriorProblem, target_size: float, sparse: bool) -> None:
         """`target_size` is what the targets' errors are relative to.
 

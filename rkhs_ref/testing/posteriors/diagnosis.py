@@ -12,16 +12,16 @@ import numpy as np
 from rkhs_ref.core.arithmetic.arrays import FloatArray
 from rkhs_ref.testing.engine.calling import UnjudgedError
 from rkhs_ref.testing.engine.shrink import significant
-from rkhs_ref.testing.posteriors.case import Posed
-from rkhs_ref.testing.posteriors.expected import Expected, Range
+from rkhs_ref.testing.posteriors.case import PosedProcess
+from rkhs_ref.testing.posteriors.expected import Expected, HonestRange
 from rkhs_ref.testing.posteriors.problem import CONVENTIONS, Conventions
 
 # Takes a case and the subject's answer, and undoes the slip.
-Mend: TypeAlias = Callable[[Posed, FloatArray], FloatArray]
+Mend: TypeAlias = Callable[[PosedProcess, FloatArray], FloatArray]
 _MOMENTS, _LIKELIHOOD = ("variance", "covariance"), ("log_likelihood",)
 
 
-def _determinant(share: float, case: Posed, answer: FloatArray) -> FloatArray:
+def _determinant(share: float, case: PosedProcess, answer: FloatArray) -> FloatArray:
     return answer + share * float(case.expected.cholesky.half_logarithms.sum())
 
 
@@ -50,13 +50,15 @@ _LARGEST_JITTER = 1e-3
 _MAX_ROWS = 200
 
 
-def diagnose(key: str, witness: Posed, others: Sequence[Posed]) -> Iterator[str]:
+def diagnose(key: str, witness: PosedProcess, others: Sequence[PosedProcess]) -> Iterator[str]:
     """The simplest cause that explains the witness and the other answers too, if there is one."""
     if len(witness.problem.y) > _MAX_ROWS:
         return
     cases, declared = [witness, *others], witness.standard.conventions
 
-    def explains(conventions: Conventions, some: Sequence[Posed], mend: Mend | None = None) -> bool:
+    def explains(
+        conventions: Conventions, some: Sequence[PosedProcess], mend: Mend | None = None
+    ) -> bool:
         fits = [_fits(case, key, conventions, mend) for case in some[:1]]
         return fits == [True] and all(
             _fits(c, key, conventions, mend) is not False for c in some[1:]
@@ -89,7 +91,7 @@ def diagnose(key: str, witness: Posed, others: Sequence[Posed]) -> Iterator[str]
         yield f"This answer, but not all, is right for a jitter of {jitter:g} on the noise."
 
 
-def _fits(case: Posed, key: str, conventions: Conventions, mend: Mend | None) -> bool | None:
+def _fits(case: PosedProcess, key: str, conventions: Conventions, mend: Mend | None) -> bool | None:
     """None if the case cannot tell."""
     with suppress(UnjudgedError):
         answer = mend(case, case.answer(key)) if mend else case.answer(key)
@@ -100,12 +102,12 @@ def _fits(case: Posed, key: str, conventions: Conventions, mend: Mend | None) ->
     return None
 
 
-def _under(case: Posed, key: str, conventions: Conventions) -> Range:
+def _under(case: PosedProcess, key: str, conventions: Conventions) -> HonestRange:
     standard = replace(case.standard, conventions=conventions)
     return Expected(case.problem, standard).estimated(key, case.Z)
 
 
-def _jitters(case: Posed, key: str) -> Iterator[float]:
+def _jitters(case: PosedProcess, key: str) -> Iterator[float]:
     """Short numbers near the jitter that gives the most wrong entry its value."""
     # At the top, this would slow every import of the package.
     from scipy.optimize import brentq

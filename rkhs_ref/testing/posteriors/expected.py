@@ -10,7 +10,7 @@ from rkhs_ref.core.arithmetic.arrays import FloatArray
 from rkhs_ref.core.errors import InputError
 from rkhs_ref.oracle.posterior import LooseBoundsError, Posterior
 from rkhs_ref.testing.engine.calling import UnjudgedError
-from rkhs_ref.testing.posteriors.cholesky import Cholesky, Estimate
+from rkhs_ref.testing.posteriors.cholesky import Estimate, HonestCholesky
 from rkhs_ref.testing.posteriors.problem import Conventions, PosteriorProblem
 
 QUANTITIES = ("mean", "variance", "covariance", "log_likelihood")
@@ -35,7 +35,7 @@ class Standard:
         return ROUNDINGS * float(np.finfo(self.dtype).eps)
 
 
-class Range(NamedTuple):
+class HonestRange(NamedTuple):
     """Entry by entry, an answer is right if it is within `allowance` of [lower, upper]."""
 
     lower: FloatArray
@@ -56,23 +56,23 @@ class Expected:
     standard: Standard
 
     @cached_property
-    def cholesky(self) -> Cholesky:
+    def cholesky(self) -> HonestCholesky:
         """Raises `UnjudgedError` if a Cholesky factorisation in the caller's type might fail."""
         conventions, y = self.standard.conventions, self.problem.y
         if self.standard.sparse:
             conventions = replace(conventions, jitter=0.0)
         size = np.abs(y).max() / conventions.units(y)[1]
-        found = Cholesky(conventions.solved(self.problem), size, self.standard.sparse)
+        found = HonestCholesky(conventions.solved(self.problem), size, self.standard.sparse)
         if not found.condition * self._entry_error <= 1:
             raise UnjudgedError(f"the matrix is too ill-conditioned for {self.standard.dtype}")
         return found
 
-    def estimated(self, key: str, Z: FloatArray, *, tolerant: bool = True) -> Range:
+    def estimated(self, key: str, Z: FloatArray, *, tolerant: bool = True) -> HonestRange:
         """From float64 alone, which is enough to let an answer pass."""
         estimate = getattr(self.cholesky, key)(Z)
         return self._reported(key, Z, estimate, estimate.value, estimate.value, tolerant)
 
-    def proved(self, key: str, Z: FloatArray) -> Range:
+    def proved(self, key: str, Z: FloatArray) -> HonestRange:
         """From the oracle's enclosure, which it takes to fail one."""
         try:
             bounds = self._oracle.log_likelihood if key == "log_likelihood" else None
@@ -104,7 +104,7 @@ class Expected:
         lower: FloatArray,
         upper: FloatArray,
         tolerant: bool,
-    ) -> Range:
+    ) -> HonestRange:
         standard, conventions = self.standard, self.standard.conventions
         slack = self._entry_error * estimate.sensitivity
         if key in ("variance", "covariance"):
@@ -122,7 +122,7 @@ class Expected:
             raise UnjudgedError(f"the true values are past the range of {standard.dtype}")
         allowance = np.maximum(ends[1] - ends[0], ends[3] - ends[2])
         allowance += standard.rounding * (np.abs(ends[2]) + np.finfo(standard.dtype).tiny)
-        return Range(ends[1], ends[2], allowance)
+        return HonestRange(ends[1], ends[2], allowance)
 
     def _scale(self, key: str, Z: FloatArray, value: FloatArray) -> FloatArray:
         """What `tolerance` is a share of."""

@@ -32,7 +32,7 @@ Change = Callable[[Draft, np.random.Generator], Draft]
 
 
 @dataclass(frozen=True)
-class Scope:
+class ProcessScope:
     """What the subject says that it supports."""
 
     kernels: Sequence[Kernel]
@@ -145,22 +145,22 @@ def _noise_per_row(draft: Draft, rng: np.random.Generator) -> Draft:
     return draft._replace(problem=replace(draft.problem, noise=noise))
 
 
-class Family(NamedTuple):
+class ProcessFamily(NamedTuple):
     # Ends the sentence "the mean is wrong…".
     where: str
     change: Change = lambda draft, _: draft
 
 
 FAMILIES = {
-    "ordinary": Family(""),
-    "one-row": Family(" for one row"),
-    "near-points": Family(" on or near the training points", _near),
-    "as-many-test-points": Family(" for as many test points as rows", _as_many),
-    "repeats": Family(" where points repeat", _repeated),
-    "tiny-noise": Family(" at tiny noise", _smooth),
-    "large-noise": Family(" at large noise"),
-    "target-units": Family(" for targets far from 0 or in other units", _in_other_units),
-    "noise-per-row": Family(" when the noise varies by row", _noise_per_row),
-    "many-test-points": Family(" for many test points", _many),
-    "large-size": Family(" for many rows"),
+    "ordinary": ProcessFamily(""),
+    "one-row": ProcessFamily(" for one row"),
+    "near-points": ProcessFamily(" on or near the training points", _near),
+    "as-many-test-points": ProcessFamily(" for as many test points as rows", _as_many),
+    "repeats": ProcessFamily(" where points repeat", _repeated),
+    "tiny-noise": ProcessFamily(" at tiny noise", _smooth),
+    "large-noise": ProcessFamily(" at large noise"),
+    "target-units": ProcessFamily(" for targets far from 0 or in other units", _in_other_units),
+    "noise-per-row": ProcessFamily(" when the noise varies by row", _noise_per_row),
+    "many-test-points": ProcessFamily(" for many test points", _many),
+    "large-size": ProcessFamily(" for many rows"),
 }

@@ -12,9 +12,14 @@ from rkhs_ref.core.errors import InputError
 from rkhs_ref.core.kernels.base import Kernel
 from rkhs_ref.testing.engine.calling import Call, UnjudgedError
 from rkhs_ref.testing.engine.case import Violation
-from rkhs_ref.testing.engine.integrals import NODES, Balance, common_factor, reparametrisations
+from rkhs_ref.testing.engine.integrals import (
+    NODES,
+    IntegralBalance,
+    common_factor,
+    reparametrisations,
+)
 from rkhs_ref.testing.engine.text import array_source
-from rkhs_ref.testing.posteriors.case import Posed, ask, problem_source
+from rkhs_ref.testing.posteriors.case import PosedProcess, ask, problem_source
 from rkhs_ref.testing.posteriors.expected import Expected
 from rkhs_ref.testing.posteriors.problem import PosteriorProblem
 
@@ -39,12 +44,12 @@ class Path(NamedTuple):
     def length(self) -> float:
         return float(self.parameter[0] * _STEP)
 
-    def balance(self, factor: FloatArray | float = 1.0) -> Balance:
+    def balance(self, factor: FloatArray | float = 1.0) -> IntegralBalance:
         slopes = self.derivatives * factor * self.length
-        return Balance.of(self.values, slopes, self.value_error, self.slope_share)
+        return IntegralBalance.of(self.values, slopes, self.value_error, self.slope_share)
 
 
-def right_gradient(case: Posed) -> Violation | None:
+def right_gradient(case: PosedProcess) -> Violation | None:
     for path in _paths(case):
         problems = f"problems = [{', '.join(map(problem_source, path.problems))}]"
         slopes = f"[fit(p)['gradient'][{path.name!r}] * {path.length!r} for p in problems]"
@@ -54,7 +59,7 @@ def right_gradient(case: Posed) -> Violation | None:
     return None
 
 
-def gradient_hints(case: Posed) -> Iterator[str]:
+def gradient_hints(case: PosedProcess) -> Iterator[str]:
     for path in (path for path in _paths(case) if not path.balance().holds):
         for variable, slope in reparametrisations(path.name):
             if path.balance(slope(path.parameter)).holds:
@@ -65,7 +70,7 @@ def gradient_hints(case: Posed) -> Iterator[str]:
                 yield f"Here the gradient in {path.name} is {factor:.3g} times the derivative."
 
 
-def _paths(case: Posed) -> Iterator[Path]:
+def _paths(case: PosedProcess) -> Iterator[Path]:
     starts = _parameters(case.problem)
     gradient = case.fitted().get("gradient", {})
     if not isinstance(gradient, Mapping):
@@ -88,7 +93,7 @@ def _paths(case: Posed) -> Iterator[Path]:
         yield Path(name, problems, parameter, values, derivatives, errors.max(), share, source)
 
 
-def _at(case: Posed, problem: PosteriorProblem, name: str) -> tuple[float, float, float]:
+def _at(case: PosedProcess, problem: PosteriorProblem, name: str) -> tuple[float, float, float]:
     """The likelihood, or NaN if it is not given; its derivative; and the likelihood's allowance."""
     allowance = Expected(problem, case.standard).estimated("log_likelihood", case.Z).allowance
     fitted = case.fitted(problem)

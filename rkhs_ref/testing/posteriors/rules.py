@@ -11,19 +11,19 @@ from rkhs_ref.testing.engine.calling import UnjudgedError
 from rkhs_ref.testing.engine.case import Violation
 from rkhs_ref.testing.engine.differences import Side, difference
 from rkhs_ref.testing.engine.text import rounded_up
-from rkhs_ref.testing.posteriors.case import Posed, ask, source
+from rkhs_ref.testing.posteriors.case import PosedProcess, ask, source
 
 _NAMES = {"log_likelihood": "log likelihood"}
 
 
-def right_values(where: str, case: Posed) -> Violation | None:
+def right_values(where: str, case: PosedProcess) -> Violation | None:
     """Every quantity that the case asks for lies near the oracle's enclosure."""
     if not case.answered:
         raise UnjudgedError("fit gave none of these quantities")
     return next(filter(None, (right_value(key, case, where) for key in case.answered)), None)
 
 
-def non_negative(case: Posed) -> Violation | None:
+def non_negative(case: PosedProcess) -> Violation | None:
     answer = case.answer("variance")
     allowance = case.expected.estimated("variance", case.Z, tolerant=False).allowance
     index = _worst(-answer / allowance)
@@ -35,7 +35,7 @@ def non_negative(case: Posed) -> Violation | None:
     return violation and replace(violation, lines=[claim])
 
 
-def positive_semi_definite(case: Posed) -> Violation | None:
+def positive_semi_definite(case: PosedProcess) -> Violation | None:
     answer = case.answer("covariance")
     allowance = case.expected.estimated("covariance", case.Z, tolerant=False).allowance
     # The largest row sum bounds both an eigenvalue's error and half of any asymmetry.
@@ -52,7 +52,7 @@ def positive_semi_definite(case: Posed) -> Violation | None:
     )
 
 
-def variance_on_diagonal(case: Posed) -> Violation | None:
+def variance_on_diagonal(case: PosedProcess) -> Violation | None:
     variance, diagonal = case.answer("variance"), case.answer("covariance").diagonal()
     given, allowance = source("variance"), case.expected.estimated("covariance", case.Z).allowance
     if "deviation" in case.standard.conventions.names:
@@ -66,11 +66,11 @@ def variance_on_diagonal(case: Posed) -> Violation | None:
     )
 
 
-def same_for_other_test_points(case: Posed) -> Violation | None:
+def same_for_other_test_points(case: PosedProcess) -> Violation | None:
     return next(filter(None, _changes(case)), None)
 
 
-def _changes(case: Posed) -> Iterator[Violation | None]:
+def _changes(case: PosedProcess) -> Iterator[Violation | None]:
     fitted, m = case.fitted(), len(case.Z)
     if not (keys := [key for key in case.keys if key in fitted and key != "log_likelihood"]):
         raise UnjudgedError("fit gave no function of test points")
@@ -92,7 +92,7 @@ def _changes(case: Posed) -> Iterator[Violation | None]:
             )
 
 
-def right_value(key: str, case: Posed, where: str = "") -> Violation | None:
+def right_value(key: str, case: PosedProcess, where: str = "") -> Violation | None:
     answer = case.answer(key)
     if case.expected.estimated(key, case.Z).misses(answer).max() <= 1:
         return None
@@ -114,7 +114,7 @@ def _worst(ratios: FloatArray) -> tuple[int, ...]:
 
 
 # Each rule that needs no oracle, and the quantities that it needs all of.
-CONSISTENCY: dict[str, tuple[Callable[[Posed], Violation | None], tuple[str, ...]]] = {
+CONSISTENCY: dict[str, tuple[Callable[[PosedProcess], Violation | None], tuple[str, ...]]] = {
     "non-negative": (non_negative, ("variance",)),
     "psd": (positive_semi_definite, ("covariance",)),
     "diagonal": (variance_on_diagonal, ("variance", "covariance")),

@@ -14,7 +14,7 @@ from rkhs_ref.testing.engine.calling import Call, UnjudgedError
 from rkhs_ref.testing.engine.case import Violation
 from rkhs_ref.testing.engine.differences import Side, difference
 from rkhs_ref.testing.engine.text import array_source
-from rkhs_ref.testing.posteriors.case import Posed
+from rkhs_ref.testing.posteriors.case import PosedProcess
 
 DRAWS = 10_000
 POINTS = 3
@@ -27,12 +27,12 @@ _JITTER = 2.0**-12
 _SOURCE = f"fit(problem)['samples'](Z, {DRAWS})"
 
 
-def right_moments(case: Posed) -> Violation | None:
+def right_moments(case: PosedProcess) -> Violation | None:
     violations = [*filter(None, _departures(case))]
     return max(violations, key=lambda violation: violation.severity, default=None)
 
 
-def _departures(case: Posed) -> Iterator[Violation | None]:
+def _departures(case: PosedProcess) -> Iterator[Violation | None]:
     if "samples" not in (fitted := case.fitted()):
         raise UnjudgedError("fit gave no samples")
     Z, call = case.Z, Call("fit's samples", _SOURCE)

@@ -12,7 +12,7 @@ import numpy as np
 
 from rkhs_ref.core.arithmetic.arrays import FloatArray
 from rkhs_ref.testing.engine.calling import UnjudgedError
-from rkhs_ref.testing.probing.region import Region, usual_share
+from rkhs_ref.testing.probing.region import PointRegion, usual_share
 from rkhs_ref.testing.probing.routes import PLAIN
 
 # The worst of many roundings, beside the worst of the few that were measured.
@@ -30,15 +30,15 @@ class Tolerance:
     # The functions beside fn whose results are compared.
     functions: tuple[str, ...] = ()
 
-    def eps(self, region: Region) -> float:
+    def eps(self, region: PointRegion) -> float:
         return float(np.finfo(region.subject.precision(*self.functions)).eps)
 
-    def share(self, region: Region) -> float:
+    def share(self, region: PointRegion) -> float:
         """The error that any value may have, as a share of the largest value."""
         eps = self.eps(region)
         return eps * (256 if eps < 1e-10 else 16) if self.tight else usual_share(eps)
 
-    def flat(self, region: Region, *values: FloatArray) -> FloatArray:
+    def flat(self, region: PointRegion, *values: FloatArray) -> FloatArray:
         """The part that is the same for all pairs of points, and costs no further call."""
         underflow = float(np.finfo(region.subject.precision(*self.functions)).tiny)
         weights = _output_weights(region, values[0])
@@ -49,7 +49,7 @@ class Tolerance:
         return np.broadcast_to(flat, values[0].shape)
 
     def entries(
-        self, region: Region, X: FloatArray, Y: FloatArray, *values: FloatArray
+        self, region: PointRegion, X: FloatArray, Y: FloatArray, *values: FloatArray
     ) -> FloatArray:
         """The whole allowance for each k(x, y). It is infinite where nothing can be said."""
         if self.expansion:
@@ -64,7 +64,7 @@ class Tolerance:
         slope = 8 * self._size(region, values) / region.scales.shortest
         return self.flat(region, *values) + slope * moved
 
-    def _size(self, region: Region, values: Sequence[FloatArray]) -> float:
+    def _size(self, region: PointRegion, values: Sequence[FloatArray]) -> float:
         largest = max(float(np.abs(array).max()) for array in values)
         return largest if self.relative else max(largest, region.amplitude)
 
@@ -72,12 +72,12 @@ class Tolerance:
 ORDINARY = Tolerance()
 
 
-def trusted_radius(region: Region) -> float:
+def trusted_radius(region: PointRegion) -> float:
     """Farther out, the expansion's error in a distance is not small beside the length scale."""
     return region.scales.shortest / (16 * math.sqrt(region.subject.eps))
 
 
-def _output_weights(region: Region, K: FloatArray) -> FloatArray | float:
+def _output_weights(region: PointRegion, K: FloatArray) -> FloatArray | float:
     if (sizes := region.output_sizes) is None:
         return 1.0
     return np.outer(np.resize(sizes, K.shape[0]), np.resize(sizes, K.shape[1]))
@@ -87,7 +87,7 @@ def _norms(X: FloatArray) -> FloatArray:
     return np.asarray(np.linalg.norm(X, axis=1))
 
 
-def _error_at_the_tip(region: Region, K: FloatArray, eps: float) -> FloatArray:
+def _error_at_the_tip(region: PointRegion, K: FloatArray, eps: float) -> FloatArray:
     """For values near the largest, the error that k(x, x) can have at an ordinary x.
 
     Distant points can have equal features, as under tanh, and then no step shows the error.
@@ -103,7 +103,7 @@ def _error_at_the_tip(region: Region, K: FloatArray, eps: float) -> FloatArray:
     return tip * (tip / below_top) ** 2 * weights if tip else np.zeros(K.shape)
 
 
-def _expansion_error(region: Region, X: FloatArray, Y: FloatArray, eps: float) -> FloatArray:
+def _expansion_error(region: PointRegion, X: FloatArray, Y: FloatArray, eps: float) -> FloatArray:
     """What each value does when its squared distance is off by h² = 4·eps·radius², as measured.
 
     Moving y by h changes a squared distance r² by h² ± 2hr. So the even part of the response

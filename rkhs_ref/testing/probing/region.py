@@ -11,7 +11,7 @@ from rkhs_ref.core.arithmetic.arrays import FloatArray, Mask
 from rkhs_ref.core.errors import InputError
 from rkhs_ref.core.kernels.base import Kernel
 from rkhs_ref.search.indefinite.domains import DOMAINS, Domain, takes
-from rkhs_ref.search.indefinite.scales import Scales, find_scales, three_points
+from rkhs_ref.search.indefinite.scales import LengthScales, find_scales, three_points
 from rkhs_ref.testing.engine.calling import UnjudgedError
 from rkhs_ref.testing.engine.case import Tables
 from rkhs_ref.testing.probing import noise
@@ -28,9 +28,9 @@ _ORDINARY_NOISE = 16
 
 
 @dataclass(frozen=True, eq=False)
-class Region:
+class PointRegion:
     subject: Subject
-    scales: Scales
+    scales: LengthScales
     # The size of the kernel's values at the main length scale.
     amplitude: float = 0.0
     # The root of each output's share of that, if there are several.
@@ -42,7 +42,7 @@ class Region:
     @classmethod
     def of(cls, subject: Subject) -> Self:
         dimension = subject.dimension
-        blank, pattern = cls(subject, Scales(np.ones(dimension))), three_points(dimension)
+        blank, pattern = cls(subject, LengthScales(np.ones(dimension))), three_points(dimension)
         if not len(blank.place(pattern)):
             raise InputError(
                 f"domain holds none of the points tried in dimension {dimension}. A function must "
@@ -150,7 +150,7 @@ def usual_share(eps: float) -> float:
     return max(min(128 * eps, 2.0**-7), 4 * math.sqrt(np.finfo(np.float64).eps))
 
 
-def survey(subjects: Iterable[Subject]) -> tuple[list[Region], list[str]]:
+def survey(subjects: Iterable[Subject]) -> tuple[list[PointRegion], list[str]]:
     """The region of each subject that its reference can judge, and notes on what is left out."""
     regions, notes, refused = [], [], []
     for subject in subjects:
@@ -165,7 +165,7 @@ def survey(subjects: Iterable[Subject]) -> tuple[list[Region], list[str]]:
         ):
             subject = replace(subject, domain=DOMAINS["non-negative"])
             notes.append("the reference takes only non-negative points")
-        regions.append(region := Region.of(subject))
+        regions.append(region := PointRegion.of(subject))
         if not region.has_origin:
             notes.append("k is not defined at the zero vector, which only the strict profile tries")
     if not regions:

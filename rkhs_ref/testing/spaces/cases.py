@@ -15,7 +15,7 @@ from rkhs_ref.testing.engine.case import Case, Tables, Violation, assignments
 from rkhs_ref.testing.engine.differences import Side, difference
 from rkhs_ref.testing.engine.options import named_rng
 from rkhs_ref.testing.probing.allowance import ORDINARY
-from rkhs_ref.testing.probing.region import Region
+from rkhs_ref.testing.probing.region import PointRegion
 from rkhs_ref.testing.probing.routes import COPIED, PLAIN
 from rkhs_ref.testing.spaces.laws import LAWS, Law, Space, Terms
 
@@ -30,7 +30,7 @@ class Functions(Case):
     """A table holds one function: a term a row, with the coefficient in the last column."""
 
     space: Space
-    region: Region
+    region: PointRegion
     tables: Tables
 
     def rebuilt(self, tables: Tables) -> Self | None:
@@ -83,7 +83,9 @@ def _sides(law: Law, space: Space, terms: list[Terms]) -> Iterator[Side]:
         yield Side(label, float(value), source and f"np.ravel({source})[0]")
 
 
-def _kernel_values(region: Region, X: FloatArray, Y: FloatArray, law: Law) -> FloatArray | None:
+def _kernel_values(
+    region: PointRegion, X: FloatArray, Y: FloatArray, law: Law
+) -> FloatArray | None:
     """k from evaluating one-term functions. A fault in that belongs to the law that evaluates."""
     try:
         return region.subject.call(PLAIN, X, Y)
@@ -94,7 +96,7 @@ def _kernel_values(region: Region, X: FloatArray, Y: FloatArray, law: Law) -> Fl
         raise Call("an operation", "k(X, y)").blamed(error, claim) from None
 
 
-def examples(region: Region, seed: int, functions: int) -> Iterator[Tables]:
+def examples(region: PointRegion, seed: int, functions: int) -> Iterator[Tables]:
     d, length = region.dimension, region.scales.length
     rng = named_rng(seed, "functions", d)
     sizes = [

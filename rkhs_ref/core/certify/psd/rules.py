@@ -27,7 +27,7 @@ from rkhs_ref.core.decision import Decision
 
 
 @dataclass(frozen=True, eq=False)
-class Proof(Decision):
+class PsdProof(Decision):
     claim: PsdClaim
     reason: str
 
@@ -46,7 +46,7 @@ class Witness(Decision):
     value: Bounds
 
 
-PsdDecision = Proof | Asymmetry | Witness
+PsdDecision = PsdProof | Asymmetry | Witness
 
 
 def about(claim: PsdClaim, decision: PsdDecision | None) -> PsdDecision | None:
@@ -70,13 +70,13 @@ def by_witness(claim: PsdClaim, rows: IndexArray, entries: ExactArray) -> Witnes
     return None
 
 
-def by_diagonal(claim: PsdClaim) -> Proof | None:
+def by_diagonal(claim: PsdClaim) -> PsdProof | None:
     if len(claim.support) > 1:
         return None
     return _proof(claim, "exact", "S is diagonal, and no entry is negative")
 
 
-def by_factor(claim: PsdClaim, factor: FloatArray) -> Proof | None:
+def by_factor(claim: PsdClaim, factor: FloatArray) -> PsdProof | None:
     """`factor` is for `ScaledMatrix(claim)`, which is computed afresh. It may be overwritten."""
     if factor.shape != (len(claim.support),) * 2 or np.may_share_memory(factor, claim.K):
         return None
@@ -86,7 +86,7 @@ def by_factor(claim: PsdClaim, factor: FloatArray) -> Proof | None:
     return None
 
 
-def by_polynomial(claim: PsdClaim) -> Proof | None:
+def by_polynomial(claim: PsdClaim) -> PsdProof | None:
     if claim.is_whole and coefficients_alternate(_matrix(claim.K)):
         return _proof(claim, "exact", "the coefficients of S's characteristic polynomial alternate")
     return None
@@ -134,7 +134,7 @@ class Block:
         match about(self.smaller, decision):
             case Witness(vector=vector):
                 return by_witness(self._claim, self.rows, vector)
-            case Proof(basis=basis, reason=reason) if self._covers:
+            case PsdProof(basis=basis, reason=reason) if self._covers:
                 return _proof(self._claim, basis, how + reason)
         return None
 
@@ -157,22 +157,22 @@ class Schur:
         complement = _entries(C * denominator - B.transpose() * multipliers)
         self.tail = PsdClaim(_without_common_factor(complement))
 
-    def lifted(self, head: PsdDecision | None, tail: PsdDecision | None) -> Proof | None:
+    def lifted(self, head: PsdDecision | None, tail: PsdDecision | None) -> PsdProof | None:
         head, tail = about(self.head, head), about(self.tail, tail)
-        if not (isinstance(head, Proof) and isinstance(tail, Proof)):
+        if not (isinstance(head, PsdProof) and isinstance(tail, PsdProof)):
             return None
         reason = f"a block of {self._pivots} rows is positive definite, and its exact Schur "
         return _proof(self._claim, weakest(head.basis, tail.basis), reason + "complement is PSD")
 
 
-def _proof(claim: PsdClaim, basis: BasisName, reason: str) -> Proof | None:
+def _proof(claim: PsdClaim, basis: BasisName, reason: str) -> PsdProof | None:
     """Given that S is PSD on its support, what is left of the claim."""
     others = np.flatnonzero(claim.diagonal_signs <= 0)
     if claim.asymmetric_pair or claim.diagonal_signs[others].any():
         return None
     if any(claim.coupled_row(i) is not None for i in others.tolist()):
         return None
-    return Proof(True, basis, claim, reason)
+    return PsdProof(True, basis, claim, reason)
 
 
 def _whole_numbers(values: ExactArray, max_bits: float) -> ExactArray | None:
