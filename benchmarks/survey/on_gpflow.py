@@ -11,12 +11,11 @@ from shared import HALF_GAUSSIAN, Entries, as_kernel
 import rkhs_ref as rk
 
 DIMS = (1, 2)
+# One trace serves points of any shape.
+traced = partial(tf.function, input_signature=[tf.TensorSpec([None, None], tf.float64)] * 2)
 
 
 def functions(kernel: Any) -> Any:
-    """Each is traced once, for points of any shape."""
-    points = tf.TensorSpec([None, None], tf.float64)
-
     def gradient(X: Any, Y: Any) -> Any:
         def column(y: Any) -> Any:
             return tf.gradients(kernel(X, y[None]), X, unconnected_gradients="zero")[0]
@@ -24,8 +23,8 @@ def functions(kernel: Any) -> Any:
         return tf.transpose(tf.map_fn(column, Y), [1, 0, 2])
 
     return {
-        "fn": tf.function(lambda X, Y: kernel(X, Y), input_signature=[points, points]),
-        "grad": tf.function(gradient, input_signature=[points, points]),
+        "fn": traced(lambda X, Y: kernel(X, Y)),
+        "grad": traced(gradient),
         "gram": kernel,
         "diag": partial(kernel, full_cov=False),
     }
@@ -50,12 +49,6 @@ def entries() -> Entries:
     mixed = kernels.LinearCoregionalization(
         [kernels.SquaredExponential(), kernels.Matern32()], np.array([[1.0, 2], [0, 1], [-1, 3]])
     )
-    yield (
-        "LinearCoregionalization",
-        as_kernel(
-            lambda X, Y: np.transpose(mixed.K(X, Y), (0, 2, 1, 3)),
-            DIMS,
-            diag=mixed.K_diag,
-            outputs=3,
-        ),
-    )
+    fn = traced(lambda X, Y: mixed.K(X, Y))
+    options = {"diag": mixed.K_diag, "outputs": 3, "blocks": "by-point-axes"}
+    yield "LinearCoregionalization", as_kernel(fn, DIMS, **options)

@@ -138,8 +138,10 @@ class Oracle(ABC):
         return self.by_excess(excess, observed | {"optimum": value_text(optimum)}, lines)
 
     def by_excess(self, excess: float, observed: dict[str, str], lines: list[str]) -> Refutation:
+        # The bound on a J* of 0 is a rounding error.
+        minimum = float(self.minimum) if self.minimum > self.problem.rounding_floor else 0.0
         rows = {
-            "J*": f"{float(self.minimum):.7g}",
+            "J*": f"{minimum:.7g}",
             "J - J*": f"at least {text_below(excess, 3)}; the tolerance is {self.allowed:.3g}",
         }
         return Refutation(excess, float(np.divide(excess, self.allowed)), observed | rows, lines)
