@@ -1,5 +1,6 @@
 """What the trusted core assumes of this machine, of NumPy, of SciPy and of python-flint."""
 
+import math
 import sys
 from concurrent.futures import ThreadPoolExecutor
 from fractions import Fraction
@@ -26,12 +27,16 @@ ARGUMENTS = {
 
 @pytest.mark.parametrize("name", ARGUMENTS)
 @pytest.mark.parametrize("stride", [1, -3], ids=["contiguous", "strided"])
-def test_elementary_functions_are_within_the_stated_ulps(name, stride):
+@pytest.mark.parametrize("library", [np, math], ids=["numpy", "math"])
+def test_elementary_functions_are_within_the_stated_ulps(name, stride, library):
     x = np.concatenate(ARGUMENTS[name])[::stride]
-    found = getattr(np, name)(x)
+    function = getattr(library, name)
+    found = function(x) if library is np else np.array(list(map(function, x)))
     with precision(128):
         for argument, value, ulp in zip(x, found, np.abs(np.spacing(found)), strict=True):
-            assert abs(getattr(arb(argument), name)() - value) <= ELEMENTARY_ULPS * ulp
+            exact = getattr(arb(argument), name)()
+            assert abs(exact - value) <= ELEMENTARY_ULPS * ulp
+            assert value >= 0 or exact < 0
 
 
 def test_floats_round_to_nearest_and_underflow_gradually():

@@ -96,18 +96,6 @@ Section Matrices.
     pose proof (outer_psd I columns weight U Hweight v); lra.
   Qed.
 
-  (** The least eigenvalue of S is at least s − ‖S − sI − LLᵀ‖₂, for any L. Here ρ is any number
-      that bounds the quadratic form of S − sI − LLᵀ, as its spectral norm does. *)
-  Theorem residual_bound {C} I S (columns : list C) L s rho v :
-    let length2 := \sum_(i <- I) v i * v i in
-    Rabs (quadratic I (fun i j => S i j - outer columns (fun _ => 1) L i j) v - s * length2)
-      <= rho * length2 ->
-    (s - rho) * length2 <= quadratic I S v.
-  Proof.
-    intros length2; rewrite quadratic_minus, abs_le_iff.
-    pose proof (outer_psd I columns (fun _ => 1) L (fun _ _ => Rle_0_1) v); lra.
-  Qed.
-
   (** [PsdClaim.scaled]: S is PSD if diag(d)·S·diag(d) is. *)
   Theorem scaling_psd I S d :
     (forall i, In i I -> d i <> 0) -> psd I (fun i j => d i * d j * S i j) -> psd I S.

@@ -1,9 +1,11 @@
 """The model of float64 that every bound on the float basis comes from.
 
 Assumed: IEEE 754 with rounding to nearest and gradual underflow; BLAS and NumPy add the terms of a
-sum in some order, with or without fused multiply-add; NumPy's elementary functions are within
-ELEMENTARY_ULPS; fmod is exact; SciPy's cdist subtracts before it squares. Lemma numbers are from
-Higham, Accuracy and Stability of Numerical Algorithms.
+sum in some order, with or without fused multiply-add; elementary functions are within
+ELEMENTARY_ULPS, and not negative unless the exact value is; fmod is exact; SciPy's cdist subtracts
+before it squares. Lemma numbers are from Higham, Accuracy and Stability of Numerical Algorithms.
+
+proofs/coq/floats proves the bounds. After changing one, run `python -m proofs.tracing`.
 """
 
 import math
