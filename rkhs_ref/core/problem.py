@@ -21,7 +21,7 @@ _VARYING_ERROR, _CONSTANT_ERROR = 64 * _EPS, 8 * _EPS
 # A target is far if it lies this many typical deviations from the centre. Normal, exponential and
 # most skewed data have none, and one target this far out leaves a default tolerance under 0.1%.
 FAR = 1024.0
-# If all but this share of the targets are tied, the rest say nothing of a typical deviation.
+# Fewer than this share of the targets say nothing of a typical deviation.
 _FEW = 0.1
 
 
@@ -110,11 +110,14 @@ class Problem(inputs.ReadOnlyArrays):
         apart = deviations > _VARYING_ERROR * abs(centre)
         if not form.box or any(part.values.ndim for part in form.parts) or not apart.any():
             return centre, math.inf
+        # |f̂(x)| ≤ slope·max k(x, x)/(2λ).
+        slope = max(abs(float(end.values)) for end in form.box)
+        largest_fit = slope * float(self.diagonal.max()) / (2 * self.lam)
+        apart &= deviations <= _before_leap(deviations[apart], len(y), largest_fit)
         typical = _median(deviations[apart], shares[apart])
         if max(shares[apart].sum(), apart.mean()) < _FEW:
-            # They may all be wild, so go by |f̂(x)| ≤ slope·max k(x, x)/(2λ).
-            slope = max(abs(float(end.values)) for end in form.box)
-            typical = min(typical, slope * float(self.diagonal.max()) / (2 * self.lam))
+            # They may all be wild.
+            typical = min(typical, largest_fit)
         return centre, FAR * max(typical, float(form.last_bend().values)) or math.inf
 
     @cached_property
@@ -168,6 +171,19 @@ class Problem(inputs.ReadOnlyArrays):
         counted = self.weights > 0
         weights = self.weights[counted] / self.weights.max()
         return self.y[counted], weights / weights.sum()
+
+
+def _before_leap(deviations: FloatArray, rows: int, largest_fit: float) -> float:
+    """The deviation past which the others are all far from it and out of reach, or else ∞.
+
+    Fill values may be most of the rows, or of the weight, and then the median is one of them.
+    """
+    sizes = np.sort(deviations)
+    rows_beyond = np.arange(len(sizes) - 1, 0, -1)
+    leaps = (sizes[1:] > np.maximum(FAR * sizes[:-1], largest_fit)) & (
+        rows_beyond <= (1 - _FEW) * rows
+    )
+    return float(sizes[:-1].min(where=leaps, initial=math.inf))
 
 
 def _median(values: FloatArray, weights: FloatArray) -> float:

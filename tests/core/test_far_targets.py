@@ -56,6 +56,25 @@ def test_a_fill_value_hides_no_poor_fit(kernel, points, y, lam):
     assert rk.check_solution(problem, solution.coef, solution.intercept + 1).status == "refuted"
 
 
+@pytest.mark.parametrize(
+    ("is_filled", "rest", "weights"),
+    [
+        (np.arange(120) % 3 > 0, CLEAN, None),
+        (np.arange(120) == 7, CLEAN, np.where(np.arange(120) == 7, 200.0, 1.0)),
+        (np.arange(120) % 6 == 0, 1.0 * (X > 1.7), None),
+    ],
+    ids=["most rows", "most of the weight", "most rows that are not tied"],
+)
+@pytest.mark.parametrize("loss", ROBUST, ids=repr)
+def test_fill_values_may_outnumber_the_data(loss, is_filled, rest, weights):
+    mild, wild = (
+        rk.Problem(rk.Gaussian(), X, np.where(is_filled, fill, rest), 1e-3, loss, False, weights)
+        for fill in (600.0, 1e20)
+    )
+    assert np.abs(rk.solve(wild).predict(X) - rk.solve(mild).predict(X)).max() < 0.2
+    assert rk.check_solution(wild, np.zeros(120)).status == "refuted"
+
+
 @pytest.mark.parametrize("lam", [1.0, 1e-5, 1e-9])
 @pytest.mark.parametrize("loss", ROBUST, ids=repr)
 def test_bounds_hold_whether_or_not_the_fit_reaches_a_far_target(loss, lam):

@@ -96,6 +96,24 @@ def test_a_fill_value_does_not_spoil_the_weights():
     assert np.allclose(mild.kernel_weights, wild.kernel_weights, atol=1e-3)
 
 
+@pytest.mark.parametrize("intercept", [False, True])
+def test_a_fill_value_does_not_loosen_the_certificate(intercept, tmp_path):
+    solution = rk.solve_mixture(PAIR, X, np.r_[1e30, Y[1:]], intercept=intercept)
+    assert solution.gap < 1e-6
+    assert solution.band(X).width.max() < 0.5
+    rk.save_certificate(solution, tmp_path / "fit.json")
+    assert rk.verify(tmp_path / "fit.json")
+
+
+def test_a_target_that_only_other_weights_reach_is_not_moved_in():
+    weak = rk.White() * 1e-9
+    y = np.array([0.5, -1, 0.25, 1e7])
+    problem = rk.Problem(Mixture((weak, rk.White()), (1.0, 0.0)), np.arange(4), y, 1e-9)
+    best = rk.solve(problem.with_kernel(rk.White()))
+    found = mixture_gap(problem, rk.solve(problem).coef, 0.0, BALL)
+    assert found.dual.lower <= best.objective.upper
+
+
 def test_bad_input_is_named():
     for kernels in ([], rk.Gaussian(), [1.0], [rk.Gaussian()] * 201):
         with pytest.raises(rk.InputError, match="kernel"):

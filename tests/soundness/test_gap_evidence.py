@@ -239,8 +239,8 @@ def test_the_intercepts_are_those_of_the_extreme_residuals(loss, weights):
     lower, upper = np.array([0.9, -1.7, 0.1]), np.array([1.0, -1.2, 0.3])
     bound = Bounds(Fraction(0), Fraction(1, 1000))
     certified = gap.CertifiedGap(bound, bound, bound, Interval(lower, upper), FLOAT)
-    down, up = band.intercept_slack(problem, certified)
     margin, shares = band.margin(problem, certified, problem.X), exact.fractions(problem.weights)
+    down, up = band.intercept_slack(problem, band.widened(certified.residuals, margin, margin))
     least = best_shifts(loss, problem.y, exact.fractions(lower - margin), shares)[0]
     most = best_shifts(loss, problem.y, exact.fractions(upper + margin), shares)[1]
     assert least - 1e-12 < -down <= least

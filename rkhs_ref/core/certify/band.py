@@ -36,7 +36,9 @@ def optimal_intercepts(problem: Problem, certified: CertifiedGap, b: float) -> I
     """Holds every optimal intercept, given the certified one."""
     if not problem.intercept:
         return Interval(0.0, 0.0)
-    down, up = np.asarray(intercept_slack(problem, certified))
+    distance = margin(problem, certified, problem.X)
+    residuals = widened(certified.residuals, distance, distance)
+    down, up = np.asarray(intercept_slack(problem, residuals))
     return Interval(*map(float, widened(Interval(np.asarray(b), np.asarray(b)), down, up)))
 
 
@@ -55,11 +57,10 @@ def widened(
         return Interval(below(interval.lower - down), above(interval.upper + up))
 
 
-def intercept_slack(problem: Problem, certified: CertifiedGap) -> tuple[float, float]:
-    """`down` and `up` such that every optimal intercept lies in [b − down, b + up]."""
-    distance = margin(problem, certified, problem.X)
+def intercept_slack(problem: Problem, residuals: Interval[FloatArray]) -> tuple[float, float]:
+    """Every optimal intercept lies in [b − down, b + up], given bounds on y − f̂ − b."""
     counted = problem.weights > 0
-    lowest, highest = (end[counted] for end in widened(certified.residuals, distance, distance))
+    lowest, highest = (end[counted] for end in residuals)
     with FLOAT.active():
         form = problem.loss.dual_form(Bounded, problem.y[counted])
         mirrored = replace(form, box=form.box and (-form.box[1], -form.box[0]))

@@ -53,12 +53,20 @@ class FarTargets:
     def restored(self, certified: CertifiedGap) -> CertifiedGap | None:
         """Bounds on J from those on J′; None unless every minimiser stays short of the targets."""
         margin = band.margin(self.moved, certified, self.moved.X)
-        optimal = band.widened(certified.residuals, margin, margin)
+        return self.shifted(certified) if self.out_of_reach(certified.residuals, margin) else None
+
+    def out_of_reach(self, residuals: Interval[FloatArray], margin: FloatArray) -> bool:
+        """Whether every minimiser of J′ is on the linear pieces, if f̂ is within `margin` of an f
+        that has these residuals.
+        """
+        optimal = band.widened(residuals, margin, margin)
         if self.moved.intercept:
-            down, up = np.asarray(band.intercept_slack(self.moved, certified))
+            down, up = np.asarray(band.intercept_slack(self.moved, optimal))
             optimal = band.widened(optimal, np.maximum(up, 0.0), np.maximum(down, 0.0))
-        if not self.on_linear_pieces(optimal):
-            return None
+        return self.on_linear_pieces(optimal)
+
+    def shifted(self, certified: CertifiedGap) -> CertifiedGap:
+        """With C added, which is right if the fit and every minimiser are on the linear pieces."""
         primal, dual = self.plus_constant(certified.primal), self.plus_constant(certified.dual)
         return replace(certified, primal=primal, dual=dual, constant=self._constant.lower)
 
