@@ -97,8 +97,7 @@ def learn_weights(
     # The weights are learned with far targets moved in, as near as leaves the fit short of them.
     for far in far_targets(problem):
         last = searched(far.moved)
-        margin = problem.ordinary_range[1] / 2
-        if far.on_linear_pieces(Interval(last.residuals - margin, last.residuals + margin)):
+        if far.is_well_short(Interval(last.residuals, last.residuals)):
             break
     else:
         last = searched(problem)

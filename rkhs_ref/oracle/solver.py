@@ -9,6 +9,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from rkhs_ref.core import inputs
+from rkhs_ref.core.arithmetic.exact import round_down
 from rkhs_ref.core.arithmetic.ladder import BALL, FLOAT
 from rkhs_ref.core.certify.excess import decide_gap
 from rkhs_ref.core.certify.far_targets import far_targets
@@ -74,12 +75,23 @@ def refinements(
 ) -> Iterator[Solution]:
     """At least one certified solution, each tighter than the last, until one has converged."""
     workspace = workspace or Workspace(problem, DEFAULT_MEMORY, None)
+    goal, constant = (rtol, atol), Fraction(0)
+
+    def as_posed(solution: Solution, certified: CertifiedGap) -> Solution:
+        if constant and certified.primal.lower >= constant:
+            certified = replace(certified, constant=constant)
+        return replace(solution, problem=problem, rtol=rtol, atol=atol, certified=certified)
+
     for far in far_targets(problem):
-        *_, moved = _refinements(far.moved, rtol, atol, workspace, warm_start)
+        *_, moved = _refinements(far.moved, *goal, workspace, warm_start)
         if certified := far.restored(moved.certified):
-            yield replace(moved, problem=problem, certified=certified)
+            yield as_posed(moved, certified)
             return
-    yield from _refinements(problem, rtol, atol, workspace, warm_start)
+        if not constant and far.is_well_short(moved.certified.residuals):
+            # The proof needs the targets farther out, but the tolerance must not follow them.
+            goal, constant = (0.0, round_down(moved.allowance)), far.constant.lower
+    for solution in _refinements(problem, *goal, workspace, warm_start):
+        yield as_posed(solution, solution.certified)
 
 
 def _refinements(

@@ -75,6 +75,19 @@ def test_fill_values_may_outnumber_the_data(loss, is_filled, rest, weights):
     assert rk.check_solution(wild, np.zeros(120)).status == "refuted"
 
 
+def test_a_huge_kernel_does_not_let_the_tolerance_follow_a_fill_value(tmp_path):
+    points, y = 1e6 + 1e5 * X, 1e3 * X + 500 * CLEAN
+    mild, wild = (
+        rk.Problem(rk.Polynomial(2), points, with_fill(fill, y), intercept=True)
+        for fill in (1e5, 1e30)
+    )
+    solution = rk.solve(wild)
+    assert np.abs(solution.predict(points) - rk.solve(mild).predict(points)).max() < 1
+    assert rk.check_solution(wild, np.zeros(120)).status == "refuted"
+    rk.save_certificate(solution, tmp_path / "fit.json")
+    assert rk.verify(tmp_path / "fit.json")
+
+
 @pytest.mark.parametrize("lam", [1.0, 1e-5, 1e-9])
 @pytest.mark.parametrize("loss", ROBUST, ids=repr)
 def test_bounds_hold_whether_or_not_the_fit_reaches_a_far_target(loss, lam):

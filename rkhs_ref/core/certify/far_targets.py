@@ -26,6 +26,7 @@ class FarTargets:
         self.moved = problem.with_targets(moved_y)
         self._rows = np.flatnonzero(problem.y != moved_y)
         self._above = (problem.y > moved_y)[self._rows]
+        self._room = np.asarray(problem.ordinary_range[1] / 2)
         weights, counts = np.unique(problem.weights, return_counts=True)
 
         def constant(basis: Basis) -> Bounds | None:
@@ -38,7 +39,7 @@ class FarTargets:
                 return (total / (reals.of(weights) * reals.of(1.0 * counts)).sum()).bounds()
 
         # C can be 10³⁰⁰ times what is left, so it is found exactly if the loss is rational.
-        *_, self._constant = climb(constant, 0, "ball")
+        *_, self.constant = climb(constant, 0, "ball")
 
     def on_linear_pieces(self, residuals: Interval[FloatArray]) -> bool:
         """Whether each moved row's residual under J′ is strictly past the last bend of the loss."""
@@ -47,8 +48,12 @@ class FarTargets:
         outward = np.where(self._above, residuals.lower[self._rows], -residuals.upper[self._rows])
         return bool((outward > bend).all())
 
+    def is_well_short(self, residuals: Interval[FloatArray]) -> bool:
+        """With half the ordinary reach to spare. This guides a search, and proves nothing."""
+        return self.on_linear_pieces(band.widened(residuals, self._room, self._room))
+
     def plus_constant(self, bounds: Bounds) -> Bounds:
-        return Bounds(bounds.lower + self._constant.lower, bounds.upper + self._constant.upper)
+        return Bounds(bounds.lower + self.constant.lower, bounds.upper + self.constant.upper)
 
     def restored(self, certified: CertifiedGap) -> CertifiedGap | None:
         """Bounds on J from those on J′; None unless every minimiser stays short of the targets."""
@@ -68,7 +73,7 @@ class FarTargets:
     def shifted(self, certified: CertifiedGap) -> CertifiedGap:
         """With C added, which is right if the fit and every minimiser are on the linear pieces."""
         primal, dual = self.plus_constant(certified.primal), self.plus_constant(certified.dual)
-        return replace(certified, primal=primal, dual=dual, constant=self._constant.lower)
+        return replace(certified, primal=primal, dual=dual, constant=self.constant.lower)
 
 
 def far_targets(problem: Problem) -> Iterator[FarTargets]:
