@@ -17,7 +17,7 @@ from rkhs_ref.core.formulas.reading import Condition
 from rkhs_ref.core.formulas.scope import Scope
 from rkhs_ref.core.formulas.setting import Setting
 from rkhs_ref.core.formulas.steps import RejectedError, Step
-from rkhs_ref.core.formulas.terms import DIM, ZERO, Term, number
+from rkhs_ref.core.formulas.terms import DIM, ZERO, Term, number, parameters_in
 from rkhs_ref.core.formulas.witness import Counterexample, KernelRefutation, check_witness
 from rkhs_ref.core.kernels.base import Kernel
 from rkhs_ref.formats.derivation import Derivation, place
@@ -84,9 +84,12 @@ def prove_kernel(
             return KernelVerdict(None, f"{name} is a kernel", str(error))
     else:
         term, name = question.formula_term(formula), formula
+        _require_points(term, name)
         setting = replace(setting, dimension=question.dimension_of(term, dims))
     with np.errstate(all="ignore"):
         verdict = _decide(question.in_setting(term, setting), _completed(term, setting), name)
+    if verdict.witness is not None:
+        _require_matching_names(term, setting)
     return verdict if not isinstance(formula, Kernel) else _if_taken(formula, verdict)
 
 
@@ -96,6 +99,28 @@ def _propose(term: Term, setting: Setting) -> Step | None:
 
 
 provable.proposers.append(_propose)
+
+
+def _require_points(term: Term, name: str) -> None:
+    """The d of exp(-d^3) is meant as a distance. Only a product such as 2*c^2 is a constant."""
+    parts = (part for part in term.subterms() if part.args and part.head not in ("*", "^"))
+    if not term.points and any(map(parameters_in, parts)):
+        raise InputError(
+            f"{name} has parameters but no points; write x and y for the points, r for their "
+            "distance and dot for their inner product"
+        )
+
+
+def _require_matching_names(term: Term, setting: Setting) -> None:
+    """No formula is refuted at a parameter whose assumption may only be spelt in another way."""
+    own, groups = parameters_in(term), [parameters_in(c.difference) for c in setting.assumptions]
+    free = own.difference(*groups)
+    stray = set[str]().union(*groups).difference(*(group for group in groups if group & own))
+    if free and stray:
+        raise InputError(
+            f"assume speaks of {', '.join(sorted(stray))}, which the formula lacks, and not of its "
+            f"{', '.join(sorted(free))}; spell each name one way"
+        )
 
 
 def _if_taken(kernel: Kernel, verdict: KernelVerdict) -> KernelVerdict:

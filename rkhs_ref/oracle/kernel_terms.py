@@ -25,8 +25,12 @@ def traced(kernel: Kernel, dims: int | None, setting: Setting) -> tuple[Term, Se
     """The defaults, every dimension and the real domain, give way to what the kernel takes."""
     if type(kernel) is Formula:
         domain = kernel.setting.domain if setting.domain == REAL else setting.domain
+        if kernel.setting.domain.surface and domain != kernel.setting.domain:
+            raise InputError(f"{kernel!r} scales its points to length 1, so takes no other domain")
         dimension = question.dimension_of(kernel.term, kernel.dims if dims is None else dims)
         return kernel.term, replace(setting, domain=domain, dimension=dimension)
+    if not kernel.is_its_formula:
+        raise UntraceableError("it overrides `evaluate`, so its values may not be its formula's")
     taken = [d for d in range(1, _MAX_TRIED + 1) if takes(kernel, np.full((1, d), 0.5))]
     dimension = taken[0] if dims is None and len(taken) == 1 else question.dimension_of(ZERO, dims)
     point, domain = np.ones((1, dimension or min(taken, default=1))), setting.domain

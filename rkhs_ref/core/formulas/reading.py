@@ -19,7 +19,8 @@ _CONSTANTS = {"e": call("exp", ONE), "π": terms.PI}
 _NORMS = {"x": terms.NORM_X, "y": terms.NORM_Y, (terms.X - terms.Y).key: terms.R}
 _NORMS[(terms.Y - terms.X).key] = terms.R
 # These would pass for parameters, but are meant as points.
-_MISSPELT = re.compile(r"[xy]_?\d+|xy|yx")
+_MISSPELT = re.compile(r"[xy]_?\d+|[xy]_[ij]|xy|yx|X|Y|r2")
+_TRANSPOSES = ("T", "Tx", "Ty")
 
 
 class Condition(NamedTuple):
@@ -82,9 +83,12 @@ def _term(tree: Tree, in_sum: bool = False) -> Term:
     if isinstance(tree, str):
         if in_sum and tree in ("x", "y"):
             raise InputError(f"inside sum or prod, a coordinate is written {tree}[i]")
+        if in_sum and tree == "i":
+            raise InputError("inside sum or prod, i can stand only in x[i] and y[i]")
         if _MISSPELT.fullmatch(tree):
             raise InputError(
-                f"{tree} has no meaning; write x*y for a product, x[0] for a coordinate"
+                f"{tree} has no meaning; write x and y for points, x*y for a product, r^2 for a "
+                "squared distance, x[0] for a coordinate"
             )
         return _CONSTANTS.get(tree, symbol(tree))
     if tree.operator == "[]":
@@ -106,6 +110,8 @@ def _coordinate(tree: Node, in_sum: bool) -> Term:
 
 
 def _applied(name: str, parts: list[Term]) -> Term:
+    if name == "^" and parts[0].points and parts[1].key in _TRANSPOSES:
+        raise InputError("^T is not read; write dot for xᵀy, or give the exponent another name")
     if name in ("+", "*", "^"):
         return terms.call("exp", parts[1]) if _is_exp(name, parts) else call(name, *parts)
     if name == "norm":

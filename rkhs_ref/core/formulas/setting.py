@@ -35,13 +35,14 @@ class Domain:
         """For each row, exactly. On the sphere, whether it has a direction."""
         if self.surface == "sphere":
             return np.asarray(X.any(axis=1))
-        inside = np.ones(X.shape, dtype=bool)
+        inside = np.isfinite(X)
         if self.low is not None:
             inside &= round_down(self.low) < X if self.open_below else round_up(self.low) <= X
         if self.high is not None:
             inside &= round_down(self.high) >= X
         if self.surface == "simplex":
-            inside &= np.array([[sum(map(Fraction, row)) == 1] for row in X.tolist()])
+            rows = np.where(inside, X, 0.0).tolist()
+            inside &= np.array([[sum(map(Fraction, row)) == 1] for row in rows])
         return np.asarray(inside.all(axis=1))
 
     def times(self, scale: Fraction) -> "Domain":

@@ -63,11 +63,16 @@ class Kernel(Parametrised, ABC):
         if self.psd == "proved":
             for part in self.parts:
                 yield from part.caveats(dimension)
-        elif not traces_to_kernel(self.formula, dimension):
+        elif not (self.is_its_formula and traces_to_kernel(self.formula, dimension)):
             yield f"that {type(self).__name__} is positive semi-definite is assumed"
             # Its formula may give its parts other points than its own.
             for part in self.parts:
                 yield from part.caveats()
+
+    @property
+    def is_its_formula(self) -> bool:
+        """Whether `formula` alone gives the values, so that a proof about it is about them."""
+        return type(self).evaluate is Kernel.evaluate
 
     def points(self, name: str, value: object, dimension: int | None = None) -> FloatArray:
         """The argument called `name` as validated points of this kernel's domain."""
