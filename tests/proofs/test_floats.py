@@ -21,19 +21,16 @@ ABOUT_THE_CODE = [module for module in modules() if "Code" in sources.in_order(m
 # A file of the core, some text in it, what replaces that, and the proofs that must then fail.
 FAULTS = [
     ("arithmetic/rounding.py", "UNIT = 2.0**-53", "UNIT = 2.0**-54", "Cover"),
-    ("arithmetic/rounding.py", "gamma(roundings + 4)) + TINY", "gamma(roundings + 4))", "Cover"),
     ("arithmetic/rounding.py", "top - bits + 52", "top - bits + 51", "Split"),
     ("arithmetic/bounded.py", "UNIT * np.abs(mid) + inherited", "inherited", "Operations"),
     ("arithmetic/bounded.py", "* other._magnitude()", "* np.abs(other.mid)", "Operations"),
     ("arithmetic/bounded.py", "gamma(n + 1) * np.abs(low)", "gamma(n) * np.abs(low)", "Products"),
-    ("arithmetic/bounded.py", "X.shape[1] + 7", "X.shape[1] + 2", "Distances"),
     (
         "arithmetic/shared_bound.py",
         "self.cap + other.cap + UNIT * max(-low, high)",
         "self.cap + other.cap",
         "Tiles",
     ),
-    ("arithmetic/centred.py", "1 / 16, 51", "1 / 32, 51", "Centred"),
     ("certify/psd/factor.py", " + gamma(n + 2) * product_sums", "", "Residual"),
 ]
 

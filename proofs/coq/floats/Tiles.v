@@ -144,11 +144,14 @@ Section Tiles.
       rewrite (Rabs_pos_eq (_ + _)) in Hsize by lra; pose proof (Rabs_pos value) as Hvalue.
       assert (Hworst : Rmax (relative a) (relative b) <= 1) by (apply Rmax_lub; lra).
       set (worst := Rmax (relative a) (relative b)) in *.
-      assert (relative a * entry a + relative b * entry b <= worst * (entry a + entry b)) by nra.
-      assert (worst * (entry a + entry b) <= worst * ((1 + roundoff) * Rabs value) + underflow)
-        by nra.
+      assert (relative a * entry a + relative b * entry b <= worst * (entry a + entry b)).
+      { rewrite Rmult_plus_distr_l; apply Rplus_le_compat; apply Rmult_le_compat_r; lra. }
+      assert (worst * (entry a + entry b) <= worst * ((1 + roundoff) * Rabs value) + underflow).
+      { apply (Rmult_le_compat_l worst) in Hsize; [| lra].
+        assert (worst * underflow <= 1 * underflow) by (apply Rmult_le_compat_r; lra).
+        lra. }
       apply (Rmult_le_compat_r _ _ _ Hvalue) in Hrate.
-      assert (0 <= worst * Rabs value) by nra.
+      assert (0 <= worst * Rabs value) by nonneg.
       assert (0 <= UNIT * Rabs value) by nonneg.
       unfold growth, roundoff in *; lra. }
     pose proof unit_nonneg.
@@ -206,7 +209,9 @@ Section Tiles.
     split_shares; [apply rnd_float | auto 6 with floats .. | now apply between_corners | | |].
     - repeat split; [nonneg | lra | nonneg].
     - set (rate := relative a + relative b + relative a * relative b).
-      assert (Hrate : 0 <= rate <= 1) by (unfold rate; nra).
+      assert (Hrate : 0 <= rate <= 1).
+      { assert (relative a * relative b <= / 2 * / 2) by (apply Rmult_le_compat; lra).
+        split; unfold rate; [nonneg | lra]. }
       assert (Hdouble : short 1 0 (2 ⊗ tile_size a) (2 * tile_size a)).
       { apply (short_rnd_normal 0 0); [apply short_exact; lra | apply rnd_sum_error].
         rewrite double; auto with floats. }
@@ -217,13 +222,16 @@ Section Tiles.
              unfold rate; lra.
            - uncover.
              lra. }
-      assert (Hfirst : e * (t + f) <= relative a * s * (t + f) + floor a * (tile_size b + cap b))
-        by nra.
+      assert (Hfirst : e * (t + f) <= relative a * s * (t + f) + floor a * (tile_size b + cap b)).
+      { apply (Rmult_le_compat_r (t + f)) in Ha_relative; [| lra].
+        assert (floor a * (t + f) <= floor a * (tile_size b + cap b))
+          by (apply Rmult_le_compat_l; lra).
+        lra. }
       assert (Hsecond :
         (1 + relative a) * s * f <= (1 + relative a) * s * (relative b * t + floor b))
-        by (apply Rmult_le_compat_l; nra).
+        by (apply Rmult_le_compat_l; [nonneg | lra]).
       assert (Hfloor : (1 + relative a) * s * floor b <= 2 * tile_size a * floor b)
-        by (apply Rmult_le_compat_r; nra).
+        by (apply Rmult_le_compat_r, Rmult_le_compat; lra).
       assert (Hrounded : rate * (s * t) <= rate * ((1 + roundoff) * Rabs value) + underflow).
       { clear - Hrate Hsize.
         pose proof underflow_pos.
