@@ -1,7 +1,7 @@
 (** * The main theorems, with their definitions
 
     To check what is proved, read this file and skip its proofs. Each [def_…] line repeats a
-    definition, and Coq accepts it only if the two sides are the same. [\sum_(i <- I) e] is a sum
+    definition, and Coq checks it against the one that is in use. [\sum_(i <- I) e] is a sum
     over the list I, and x^^a is exp(a·ln x). Instances.v meets the hypotheses with given objects.
 
     The axioms are five of the standard library's: [classic], [functional_extensionality_dep],
@@ -320,7 +320,7 @@ From RKHS Require Export Mixture Rules LogDeterminant Centred Quick Residual.
 (** [det] is the determinant, by expansion along the first row. A symmetric matrix is PSD if
     det(xI + A) has no negative coefficient. *)
 Theorem alternating_coefficients_psd n A q :
-  symmetric_on (seq 0 n) A ->
+  (forall i j, In i (seq 0 n) -> In j (seq 0 n) -> A i j = A j i) ->
   (forall x, det (seq 0 n) (fun i j => A i j + if Nat.eq_dec i j then x else 0)
              = \sum_(k <- seq 0 (S n)) q k * x ^ k) ->
   (forall k, 0 <= q k) -> q n = 1 ->
@@ -332,7 +332,8 @@ Proof. apply CharPoly.alternating_coefficients_psd. Qed.
 Theorem completely_monotone_psd {X} (D : nat -> R -> R) (psi : X -> X -> R) :
   (forall n t, 0 < t -> derivable_pt_lim (D n) t (- D (S n) t) /\ 0 <= D n t) ->
   (forall x z, 0 < psi x z /\ psi x z = psi z x) ->
-  (forall f, sum f fst = 0 -> pairing psi f f <= 0) ->
+  (forall I, \sum_(i <- I) fst i = 0 ->
+             \sum_(i <- I) \sum_(j <- I) fst i * fst j * psi (snd i) (snd j) <= 0) ->
   psd_kernel (fun x z => D O (psi x z)).
 Proof.
   intros HD Hpsi Hnegative.
@@ -342,13 +343,31 @@ Qed.
 
 (** ** 6. The floats
 
-    A [rounding] gives a nearest float64, with gradual underflow and no overflow: floats/Model.v.
-    [adds_up term I s] says that s is a sum of the terms in some order, with or without fused
-    multiply-add, and [count I] is their number. Routines such as [bounded_mul] are traced from
-    the Python: floats/Code.v. [contains b x] says that b's [mid] and [rad] are floats with
-    |x − mid| ≤ rad. *)
+    The model has no overflow. Binary64.v derives it from Flocq's IEEE 754, for each operation with
+    a finite result. Routines such as [bounded_mul] are traced from the Python into Code.v. *)
 Section Floats.
   Context {model : rounding} {T : Type} (I : list T).
+
+  (** [rnd] gives a nearest float64, with gradual underflow. *)
+  Example def_is_float x : is_float x = exists e, (-1074 <= e)%Z
+    /\ (exists m, x = IZR m * powerRZ 2 e) /\ Rabs x <= powerRZ 2 (e + 53) := eq_refl.
+  Example def_rnd x : is_float (rnd x) /\ forall y, is_float y -> Rabs (rnd x - x) <= Rabs (y - x)
+    := conj (rnd_float x) (rnd_nearest x).
+  Example def_count : (count I, underflow) = (Z.of_nat (length I), powerRZ 2 (-1075)) := eq_refl.
+
+  (** [adds_up term I s]: s is a computed sum, in any order, with or without fused multiply-add. *)
+  Example def_adds_up (term : T -> R) :
+    adds_up term [] 0
+    /\ (forall i I s, adds_up term I s -> adds_up term (i :: I) (rnd (term i + s)))
+    /\ (forall I J s t, adds_up term I s -> adds_up term J t -> adds_up term (I ++ J) (rnd (s + t)))
+    /\ (forall I J s, Permutation I J -> adds_up term I s -> adds_up term J s).
+  Proof. repeat split; intros; econstructor; eassumption. Qed.
+
+  (** An enclosure is a midpoint and a radius. *)
+  Example def_contains b x :
+    contains b x <-> is_float (mid b) /\ is_float (rad b) /\ Rabs (x - mid b) <= rad b.
+  Proof. split; [now intros [] | intros (Hmid & Hrad & Hwithin); now split]. Qed.
+
   Hypothesis Hfits : (count I <= 2 ^ 36)%Z.
 
   (** A dot product of length n errs by about n·2⁻⁵³·Σ|xᵢyᵢ|, and 2n underflows of 2⁻¹⁰⁷⁵. *)

@@ -2,10 +2,11 @@
 
 import pkgutil
 import re
+from collections import Counter
 from pathlib import Path
 
 import pytest
-from coq_toolchain import declarations
+from coq_toolchain import FLOCQ_MODULE, declarations, modules
 
 from rkhs_ref.formats.coq import sources
 
@@ -52,6 +53,16 @@ def test_the_tests_exist():
 
 def test_the_coq_names_are_among_those_audited():
     assert set(named(r"[A-Z]\w+\.\w+")) - set(declarations()) == set()
+
+
+def test_every_coq_name_is_used_by_a_proof_or_a_test_or_is_on_the_page():
+    scripts = "".join(map(sources.source, [*modules(), FLOCQ_MODULE]))
+    users = [*Path(__file__).parent.glob("*.py"), *Path(sources.__file__).parent.glob("*.py")]
+    python = (path.read_text(encoding="utf-8") for path in users)
+    text = re.sub(r"\(\*.*?\*\)", "", scripts, flags=re.DOTALL) + PAGE + "".join(python)
+    mentions = Counter(re.findall(r"[\w']+", text))
+    names = [name for name in declarations() if not name.startswith(("Main.", "Instances."))]
+    assert [name for name in names if mentions[name.partition(".")[2]] < 2] == []
 
 
 def test_each_row_says_how_far_it_is_proved():
