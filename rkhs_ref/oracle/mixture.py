@@ -98,9 +98,10 @@ def learn_weights(
     for far in far_targets(problem):
         last = searched(far.moved)
         if far.is_well_short(Interval(last.residuals, last.residuals)):
+            nearest = far
             break
     else:
-        last = searched(problem)
+        last, nearest = searched(problem), None
     learned = problem.with_kernel(last.problem.kernel)
     room = workspace(learned)
 
@@ -116,7 +117,8 @@ def learn_weights(
             learned.kernel, learned.X, candidate.coef, column_labels=learned.column_labels
         )
         certify = partial(mixture_gap, learned, *candidate, run=room.run)
-        for gap in climb(certify, room.work, "quick"):
+        for found in climb(certify, room.work, "quick"):
+            gap = nearest.for_tolerance(found) if nearest else found
             solutions.append(
                 MixtureSolution(learned, function, candidate.intercept, *tolerance, gap)
             )

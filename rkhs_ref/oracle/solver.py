@@ -12,7 +12,7 @@ from rkhs_ref.core import inputs
 from rkhs_ref.core.arithmetic.exact import round_down
 from rkhs_ref.core.arithmetic.ladder import BALL, FLOAT
 from rkhs_ref.core.certify.excess import decide_gap
-from rkhs_ref.core.certify.far_targets import far_targets
+from rkhs_ref.core.certify.far_targets import FarTargets, far_targets
 from rkhs_ref.core.certify.gap import CertifiedGap, certify_gap
 from rkhs_ref.core.errors import InputError
 from rkhs_ref.core.problem import Problem
@@ -75,11 +75,11 @@ def refinements(
 ) -> Iterator[Solution]:
     """At least one certified solution, each tighter than the last, until one has converged."""
     workspace = workspace or Workspace(problem, DEFAULT_MEMORY, None)
-    goal, constant = (rtol, atol), Fraction(0)
+    goal = rtol, atol
+    nearest: FarTargets | None = None
 
     def as_posed(solution: Solution, certified: CertifiedGap) -> Solution:
-        if constant and certified.primal.lower >= constant:
-            certified = replace(certified, constant=constant)
+        certified = nearest.for_tolerance(certified) if nearest else certified
         return replace(solution, problem=problem, rtol=rtol, atol=atol, certified=certified)
 
     for far in far_targets(problem):
@@ -87,9 +87,9 @@ def refinements(
         if certified := far.restored(moved.certified):
             yield as_posed(moved, certified)
             return
-        if not constant and far.is_well_short(moved.certified.residuals):
+        if not nearest and far.is_well_short(moved.certified.residuals):
             # The proof needs the targets farther out, but the tolerance must not follow them.
-            goal, constant = (0.0, round_down(moved.allowance)), far.constant.lower
+            goal, nearest = (0.0, round_down(moved.allowance)), far
     for solution in _refinements(problem, *goal, workspace, warm_start):
         yield as_posed(solution, solution.certified)
 

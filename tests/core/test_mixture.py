@@ -105,6 +105,11 @@ def test_a_fill_value_does_not_loosen_the_certificate(intercept, tmp_path):
     assert rk.verify(tmp_path / "fit.json")
 
 
+def test_a_huge_kernel_does_not_let_the_tolerance_follow_a_fill_value():
+    kernels = [rk.Gaussian(6e4), rk.Linear()]
+    assert rk.solve_mixture(kernels, 1e5 * X, np.r_[1e30, 100 * Y[1:]]).allowance < 1e-4
+
+
 def test_a_target_that_only_other_weights_reach_is_not_moved_in():
     weak = rk.White() * 1e-9
     y = np.array([0.5, -1, 0.25, 1e7])

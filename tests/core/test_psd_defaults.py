@@ -120,3 +120,9 @@ def test_the_explanation_of_a_matrix_that_is_proved_but_fails_cholesky(dtype):
     with pytest.raises(np.linalg.LinAlgError):
         np.linalg.cholesky(K.astype(float))
     np.linalg.cholesky(K + facts.jitter * np.eye(200))
+
+
+def test_an_explanation_promises_nothing_of_an_asymmetric_matrix_itself():
+    text = str(rk.check_psd([[1.0, -5.0], [5.0, 1.0]], explain=True).explanation)
+    assert "(K + Kᵀ)/2 is positive definite" in text
+    assert "succeed on (K + Kᵀ)/2 as it is" in text

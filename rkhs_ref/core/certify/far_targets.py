@@ -39,7 +39,7 @@ class FarTargets:
                 return (total / (reals.of(weights) * reals.of(1.0 * counts)).sum()).bounds()
 
         # C can be 10³⁰⁰ times what is left, so it is found exactly if the loss is rational.
-        *_, self.constant = climb(constant, 0, "ball")
+        *_, self._constant = climb(constant, 0, "ball")
 
     def on_linear_pieces(self, residuals: Interval[FloatArray]) -> bool:
         """Whether each moved row's residual under J′ is strictly past the last bend of the loss."""
@@ -52,8 +52,17 @@ class FarTargets:
         """With half the ordinary reach to spare. This guides a search, and proves nothing."""
         return self.on_linear_pieces(band.widened(residuals, self._room, self._room))
 
+    def for_tolerance(self, certified: CertifiedGap) -> CertifiedGap:
+        """With this move's C, for bounds whose proof needed the targets farther out.
+
+        A verdict holds for whichever C it states, and a smaller one would loosen it.
+        """
+        if certified.primal.lower < self._constant.lower:
+            return certified
+        return replace(certified, constant=self._constant.lower)
+
     def plus_constant(self, bounds: Bounds) -> Bounds:
-        return Bounds(bounds.lower + self.constant.lower, bounds.upper + self.constant.upper)
+        return Bounds(bounds.lower + self._constant.lower, bounds.upper + self._constant.upper)
 
     def restored(self, certified: CertifiedGap) -> CertifiedGap | None:
         """Bounds on J from those on J′; None unless every minimiser stays short of the targets."""
@@ -73,7 +82,7 @@ class FarTargets:
     def shifted(self, certified: CertifiedGap) -> CertifiedGap:
         """With C added, which is right if the fit and every minimiser are on the linear pieces."""
         primal, dual = self.plus_constant(certified.primal), self.plus_constant(certified.dual)
-        return replace(certified, primal=primal, dual=dual, constant=self.constant.lower)
+        return replace(certified, primal=primal, dual=dual, constant=self._constant.lower)
 
 
 def far_targets(problem: Problem) -> Iterator[FarTargets]:

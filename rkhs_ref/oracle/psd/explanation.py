@@ -36,24 +36,27 @@ class Explanation:
     rows: int
     # With this added to the diagonal, Cholesky's method in float64 cannot fail.
     jitter: float
+    # Whether K is its own symmetric part.
+    symmetric: bool
 
     def __str__(self) -> str:
         lower, upper = self.least_eigenvalue
+        name = "K" if self.symmetric else "(K + Kᵀ)/2"
         if lower > 0:
-            cause = "K is positive definite"
+            cause = f"{name} is positive definite"
         elif not self.within_rounding:
             cause = "rounding does not account for this; look at the formula, or at the data"
         elif upper < 0:
-            cause = "K is indefinite, and rounding its entries accounts for that"
+            cause = f"{name} is indefinite, and rounding its entries accounts for that"
         else:
-            cause = "K is singular to within rounding"
+            cause = f"{name} is singular to within rounding"
         lines = [f"the least eigenvalue lies in {self.least_eigenvalue:.3}: {cause}"]
         lines.append(f"the numerical rank is {self.numerical_rank} of {self.rows}")
         if groups := self.repeated_rows:
             shown = "; ".join(" = ".join(map(str, group[:5])) for group in groups[:_SHOWN_GROUPS])
             count = sum(map(len, groups)) - len(groups)
             lines.append(f"{count} of the rows repeat an earlier one, as in rows {shown}")
-        cure = f"K + {self.jitter:g}·I" if self.jitter else "K as it is"
+        cure = f"{name} + {self.jitter:g}·I" if self.jitter else f"{name} as it is"
         lines.append(f"Cholesky's method in float64 is sure to succeed on {cure}")
         return "\n".join(f"  note    {line}" for line in lines)
 
@@ -67,7 +70,8 @@ def explanation(K: ExactArray, eps: float, within_rounding: bool) -> Explanation
     least = _least_eigenvalue(K, vectors[:, 0], size)
     rank = int((np.abs(values) > len(K) * eps * size).sum())
     jitter = _jitter(K, least.lower, max(float(floats.diagonal().max()), TINY / UNIT))
-    return Explanation(least, within_rounding, _repeated_rows(K, floats), rank, len(K), jitter)
+    repeated, symmetric = _repeated_rows(K, floats), PsdClaim(K).symmetric
+    return Explanation(least, within_rounding, repeated, rank, len(K), jitter, symmetric)
 
 
 def _least_eigenvalue(K: ExactArray, vector: FloatArray, size: float) -> Interval[float]:
