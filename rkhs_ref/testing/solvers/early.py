@@ -1,5 +1,6 @@
 """Telling a solver that stops early from a wrong one, and the tolerance that it reaches."""
 
+import math
 from collections.abc import Sequence
 from typing import NamedTuple
 
@@ -22,8 +23,9 @@ class Miss(NamedTuple):
 
     @property
     def relative(self) -> float:
-        """About the rtol at which the answer would pass."""
-        return self.refutation.severity * self.oracle.tolerance.rtol
+        """The excess as a share of J*, or of atol where J* is smaller."""
+        scale = float(self.oracle.minimum) + self.oracle.atol
+        return self.refutation.excess / scale if scale else math.inf
 
     @property
     def is_near(self) -> bool:
@@ -55,4 +57,4 @@ def reached(
 
 def _share(miss: Miss) -> float:
     minimum = float(miss.oracle.minimum)
-    return miss.refutation.excess / minimum if minimum > 0 else float("inf")
+    return miss.refutation.excess / minimum if minimum > 0 else math.inf
