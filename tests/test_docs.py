@@ -1,8 +1,8 @@
 """Runs every example in the README and the docs, each page in order and in its own folder.
 
 A `python` block is executed, and a `pycon` block is a doctest. In a `console` block each `$` line
-runs in bash, and its output must match, with `...` for any text. A block marked `title=NAME` is
-saved as that file. `sh` blocks install or benchmark, and `.ci/run` covers the README's.
+runs in bash, and its output must match, with `...` for any text. A block marked `title="NAME"`
+is saved as that file. `sh` blocks install or benchmark, and `.ci/run` covers the README's.
 """
 
 import doctest
@@ -16,7 +16,7 @@ import pytest
 
 ROOT = Path(__file__).parent.parent
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").rglob("*.md"))]
-BLOCK = re.compile(r"^```(\w*)(?: title=(\S+))?\n(.*?)^```$", re.MULTILINE | re.DOTALL)
+BLOCK = re.compile(r"^```(\w*)(?: title="(\S+)")?\n(.*?)^```$", re.MULTILINE | re.DOTALL)
 FLAGS = doctest.ELLIPSIS | doctest.NORMALIZE_WHITESPACE
 
 

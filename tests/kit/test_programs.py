@@ -23,7 +23,7 @@ from rkhs_ref.testing.engine.calling import ProgramError
 from rkhs_ref.testing.engine.protocol import ReportedError, numbers, read_answer, request_line
 
 PAGE = (Path(__file__).parents[2] / "docs" / "other-languages.md").read_text(encoding="utf-8")
-EXAMPLES = re.findall(r"title=(\S+)\n(.*?)```\s+```sh\n(.*?)```", PAGE, re.DOTALL)
+EXAMPLES = re.findall(r'title="(\S+)"\n(.*?)```\s+```sh\n(.*?)```', PAGE, re.DOTALL)
 POINT = np.zeros((1, 1))
 
 
