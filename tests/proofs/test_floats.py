@@ -31,7 +31,7 @@ FAULTS = [
         "self.cap + other.cap",
         "Tiles",
     ),
-    ("certify/psd/factor.py", " + gamma(n + 2) * product_sums", "", "Residual"),
+    ("certify/psd/factor.py", "gamma(n + 2) * product", "gamma(n) * product", "Residual"),
 ]
 
 
