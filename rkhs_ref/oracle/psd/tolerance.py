@@ -73,5 +73,6 @@ def _is_rounding(witness: Witness, entry: Fraction) -> bool:
     v = nearest_floats(witness.vector[rows] / np.abs(witness.vector[rows]).max(keepdims=True))
     terms = nearest_floats(submatrix(witness.claim.K, rows, rows)) * v * v[:, None]
     sizes = np.abs(terms)
-    explained = math.sqrt(len(rows)) * sizes.trace() + _REPEATING_SHARE * sizes.sum()
+    # Random errors of deviation σ move an eigenvalue by 2σ√m, and σ is under a quarter of `entry`.
+    explained = max(1, math.sqrt(len(rows)) / 2) * sizes.trace() + _REPEATING_SHARE * sizes.sum()
     return bool(-terms.sum() < float(entry) * explained)
