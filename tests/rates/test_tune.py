@@ -251,6 +251,28 @@ def test_bad_arguments(arguments):
         tune(*arguments)
 
 
+@pytest.mark.parametrize(
+    ("bound", "rate"),
+    [
+        ("lam + log(lam) log(2 lam)/(n lam)", log(n) / sqrt(n)),
+        ("lam + (1 + log(lam))*(2 + log(lam))/(n lam)", log(n) / sqrt(n)),
+        ("lam + log(lam)/(log(2 lam) n lam)", 1 / sqrt(n)),
+        ("lam + 1/(lam*(n + log(lam)))", 1 / sqrt(n)),
+        ("lam + exp(max(log(lam), log(1/lam)))/n", 1 / sqrt(n)),
+    ],
+)
+def test_a_negative_logarithm_counts_where_its_term_is_positive(bound, rate):
+    assert str(tune(bound, "lam").rate) == str(rate)
+
+
+@pytest.mark.parametrize(
+    "limits", ["h == 1/n, h == 2/n", "h <= 1, h >= 2", "h < 1, h >= 1", "2 K <= h <= K"]
+)
+def test_limits_whose_constants_conflict(limits):
+    with pytest.raises(InputError, match="no room"):
+        tune("h + K/(n h)", "h", limits, keep="K")
+
+
 def test_latex():
     t = tune(LECTURE, "lam", "0 < s <= 1")
     assert r"\lambda \asymp n^{- \frac{1}{s + 1}}" in t.latex()

@@ -52,6 +52,10 @@ def read_bound(given: Arguments, arguments: Sequence[Expr] = ()) -> Bound:
     for relation in sorted(limiting, key=lambda relation: relation.intricacy):
         if relation.operator != "!=":
             algebra.learn(*relation.ascending)
+        if relation.operator == "==":
+            algebra.learn(*relation.ascending[::-1])
+    for relation in limiting:
+        _require_room(relation, algebra)
     found = list(expansions(algebra, expr, limiting))
     if not all(case.terms for case in found):
         is_zero = "can be 0" if len(found) > 1 else "is 0"
@@ -72,6 +76,21 @@ def read_bound(given: Arguments, arguments: Sequence[Expr] = ()) -> Bound:
     return Bound(
         given.bound, given.keys, tuned, scales, cases, given.relations, constants, exact, notes
     )
+
+
+def _require_room(relation: Relation, algebra: Algebra) -> None:
+    """Orders do not show that h == 1/n and h == 2/n conflict, so the constants are compared."""
+    below, above = algebra.sides(*relation.ascending) or ([], [])
+    if relation.operator == "!=" or len(below) != 1 or len(above) != 1:
+        return
+    is_strict = relation.operator in ("<", ">")
+    quotients = [above[0] / below[0], *([below[0] / above[0]] if relation.operator == "==" else [])]
+    for ceiling in (c for quotient in quotients for c in algebra.ceilings(quotient) if c != 0):
+        if algebra.constants.is_positive(1 - ceiling) or (is_strict and ceiling == 1):
+            raise InputError(
+                f"assume has {relation}, for which the other limits leave no room; change or drop "
+                "one of them"
+            )
 
 
 def _growing(given: Arguments) -> Expr:

@@ -33,7 +33,7 @@ class Case:
     # Each Λ(M) with its M, and each u.
     logs: Mapping[Expr, Monomial]
     exponentials: Mapping[Expr, Exponential]
-    # The logarithms that are near 0 in this case, and are unknowns of their own.
+    # The parts that may be near 0 or negative in this case, and are unknowns of their own.
     near_zero: list[Expr]
     program: Program
 

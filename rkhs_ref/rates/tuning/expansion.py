@@ -14,8 +14,9 @@ from rkhs_ref.core.errors import InputError, TooComplexError
 from rkhs_ref.core.signs.facts import NON_NEGATIVE, POSITIVE
 from rkhs_ref.rates.tuning.errors import NotMonomialError
 from rkhs_ref.rates.tuning.forks import Forks, Limit
+from rkhs_ref.rates.tuning.log_signs import LogSigns, is_log_power, outer_sums, unknown_sign
 from rkhs_ref.rates.tuning.monomials import ONE, Algebra, Monomial, merged, multiplied, roughly
-from rkhs_ref.rates.tuning.rewriting import Exponential, as_exponentials, gathered
+from rkhs_ref.rates.tuning.rewriting import Exponential, as_exponentials
 from rkhs_ref.symbolic.constants import MissingAssumptionError
 from rkhs_ref.symbolic.expressions import Expr, text
 from rkhs_ref.symbolic.numbers import sign
@@ -47,9 +48,9 @@ class Expansion(Forks):
         self, algebra: Algebra, bound: Expr, relations: Sequence[Relation], choices: tuple[int, ...]
     ) -> None:
         super().__init__(algebra, choices)
-        self._relations = relations
+        self._signs, self._outer_sums = LogSigns(algebra, relations), outer_sums(bound, algebra)
         self.exponentials: dict[Expr, Exponential] = {}
-        # The logarithms that are taken to be positive, and those of them that are near 0 here.
+        # The logarithms that are taken to be positive, and the parts that may be near 0 here.
         self.assumed_positive: list[Expr] = []
         self.near_zero: list[Expr] = []
         self.terms = self._expand(bound)
@@ -88,7 +89,7 @@ class Expansion(Forks):
                 # Its factors may each be positive, as those of (n - k)^2 are.
                 if not (algebra.varies(expr) and (expr.is_Mul or expr.is_Pow)):
                     raise
-        if (shorter := gathered(expr, algebra.varies)) != expr:
+        if (shorter := self._signs.gathered(expr)) != expr:
             return roughly(self._expand(shorter))
         if isinstance(expr, sympy.exp) or (expr.is_Pow and algebra.varies(expr.exp)):
             found = as_exponentials(expr, algebra, lambda part: self._largest(self._expand(part)))
@@ -98,12 +99,16 @@ class Expansion(Forks):
                 return self._sum(expr)
             case sympy.Mul() if sign(expr.as_coeff_Mul()[0]) < 0:
                 return algebra.positive_part([-term for term in roughly(self._expand(-expr))])
+            case sympy.Mul() if len(self._signs.signing_factors(expr)) > 1:
+                is_negative, terms = self._signed(expr)
+                return [self._unknown(expr, self._largest(terms))] if is_negative else terms
             case sympy.Mul():
                 return multiplied([self._expand(factor) for factor in expr.args])
             case sympy.Pow():
-                return self._power(expr.base, expr.exp)
+                size = self._magnitude if expr.exp.is_even else self._expand
+                return self._power(size(expr.base), expr.exp)
             case sympy.Max():
-                return self._maximum(expr.args)
+                return self._maximum(expr)
             case sympy.Min():
                 inverses = [ONE / self._largest(self._expand(part)) for part in expr.args]
                 return [ONE / self._largest(inverses)]
@@ -111,57 +116,68 @@ class Expansion(Forks):
                 return self._magnitude(expr.args[0])
         return [self._logarithm(expr)]
 
-    def _sum(self, expr: Expr) -> list[Monomial]:
-        exact, others = [], []
+    def _sum(self, expr: Expr, any_sign: bool = False) -> list[Monomial]:
+        """With `any_sign`, the order of its absolute value."""
+        exact, others, negative = list[Monomial](), list[Monomial](), list[Monomial]()
         for term in expr.as_ordered_terms():
             if (parts := self._algebra.exactly(term)) is not None:
                 exact += parts
-            elif sign(gathered(term, self._algebra.varies).as_coeff_Mul()[0]) < 0:
+            elif expr not in self._outer_sums and self._signs.can_be_negative(term):
+                is_negative, size = self._signed(term)
+                (negative if is_negative else others).extend(size)
+            elif sign(self._signs.gathered(term).as_coeff_Mul()[0]) < 0:
                 others += roughly(replace(-part, expr=term) for part in self._expand(-term))
             else:
                 others += roughly(self._expand(term))
-        return self._algebra.positive_part(merged(exact) + others)
+        terms = self._algebra.positive_part(merged(exact) + others)
+        if not negative:
+            return terms
+        if terms:
+            share = replace(self._largest(negative) / self._largest(terms), rough=True)
+            # Either the negative terms cancel at most half of the others, or anything may be left.
+            if not self._choose(("cancels", expr), 2):
+                self.limits.append(Limit(share, "inequality"))
+                return roughly(terms)
+            self._mark_out(ONE / share)
+        return [self._unknown(expr, None if any_sign else self._largest(terms or negative))]
 
-    def _maximum(self, parts: Sequence[Expr]) -> list[Monomial]:
-        """The sum of the positive parts. While one is at least 0 the others may be negative, so
-        max(1, 2·log x) has a case for x ≤ 1."""
-        terms, has_floor = [], any(x.is_number and sign(x) >= 0 for x in parts)
-        kept = (gathered(x, self._algebra.varies) for x in parts if not x.is_number or sign(x) > 0)
-        for part in sorted(kept, key=lambda part: self._signing_log(part) is not None):
-            if (log := self._signing_log(part)) is None or not has_floor:
-                terms += self._expand(part)
-                has_floor = True
-            elif self._choose(("negative", log), 2):
-                # This fails unless the other factors are positive.
-                self._expand(
-                    sympy.Mul(*(x for x in sympy.Mul.make_args(part) if x.as_base_exp()[0] != log))
-                )
-                size = self._largest(self._expand(log.args[0]))
-                self.limits.append(Limit(replace(size, rough=True), "inequality"))
-            else:
-                terms += self._where_positive(log, part)
-        return merged(roughly(terms))
+    def _maximum(self, expr: Expr) -> list[Monomial]:
+        """The sum of the parts that are positive in this case."""
+        positive: list[Monomial] = []
+        negative: list[Monomial] = []
+        for part in (x for x in expr.args if not x.is_number or sign(x) > 0):
+            by_logs = all(map(is_log_power, self._signs.signing_factors(part)))
+            is_negative, size = self._signed(part) if by_logs else (False, self._expand(part))
+            (negative if is_negative else positive).extend(size)
+        if positive or not negative or sympy.S.Zero in expr.args:
+            return merged(positive)
+        return [self._unknown(expr, self._largest(negative))]
 
-    def _signing_log(self, product: Expr) -> Expr | None:
-        """The one logarithm that can change the sign of a product, if there is just one."""
-        logs = [
-            base
-            for base, exponent in (factor.as_base_exp() for factor in sympy.Mul.make_args(product))
-            if isinstance(base, sympy.log) and base.has(*self._algebra.tuned) and exponent.is_odd
-            if base.args[0].as_coeff_Add()[0] != 1 and not self._exceeds_one(base.args[0])
+    def _signed(self, product: Expr) -> tuple[bool, list[Monomial]]:
+        """Whether its logarithms make it negative in this case, and the order of its size."""
+        signing = self._signs.signing_factors(product)
+        if not all(map(is_log_power, signing)):
+            raise unknown_sign(product)
+        sizes = [
+            self._magnitude(factor) if factor in signing else self._expand(factor)
+            for factor in self._signs.factors(product)
         ]
-        return logs[0] if len(logs) == 1 else None
+        count = sum(self._is_negative(factor.as_base_exp()[0]) for factor in signing)
+        return count % 2 == 1, roughly(multiplied(sizes))
 
-    def _where_positive(self, log: Expr, expr: Expr) -> list[Monomial]:
-        """Another case has the tunings with log ≤ 0, so its sign is not taken for granted."""
-        before, terms = list(self.assumed_positive), self._expand(expr)
-        self.assumed_positive = [x for x in self.assumed_positive if x in before or x != log]
-        return terms
+    def _is_negative(self, log: Expr) -> bool:
+        return self._signs.exceeds_one(1 / log.args[0]) or bool(self._choose(log, 2))
 
-    def _power(self, base: Expr, exponent: Expr) -> list[Monomial]:
+    def _unknown(self, expr: Expr, ceiling: Monomial | None) -> Monomial:
+        """For a part that may be near 0 or negative. The case then only stands below the bound."""
+        self.near_zero += [] if expr in self.near_zero else [expr]
+        if ceiling is not None:
+            self._mark_out(self._algebra.base(expr) / ceiling)
+        return replace(self._algebra.base(expr), rough=True)
+
+    def _power(self, terms: list[Monomial], exponent: Expr) -> list[Monomial]:
         """(a + b)ᵖ has the order of aᵖ + bᵖ if p ≥ 0, and always that of max(a, b)ᵖ."""
         constants = self._algebra.constants
-        terms = self._magnitude(base) if exponent.is_even else self._expand(base)
         rising = constants.region.proves(
             constants.ratio(exponent), NON_NEGATIVE if terms else POSITIVE
         )
@@ -173,60 +189,44 @@ class Expansion(Forks):
         if expr.is_Mul:
             factors = (abs(x) if x.is_Rational else x for x in expr.args)
             return multiplied([self._magnitude(factor) for factor in factors])
-        expr = gathered(expr, self._algebra.varies)
-        if (
-            isinstance(expr, sympy.log)
-            and self._algebra.varies(expr)
-            and not self._exceeds_one(expr.args[0])
-        ):
-            opposite = sympy.log(1 / expr.args[0])
-            constant = expr.args[0].as_coeff_Add()[0]
-            if constant != 1 and (self._exceeds_one(opposite.args[0]) or self._choose(expr, 2)):
-                expr = opposite
-            return self._where_positive(expr, expr)
-        return self._expand(expr)
+        expr = self._signs.gathered(expr)
+        if not self._signs.can_be_negative(expr):
+            return self._expand(expr)
+        match expr:
+            case sympy.Add():
+                return self._sum(expr, any_sign=True)
+            case sympy.Pow():
+                return self._power(self._magnitude(expr.base), expr.exp)
+            case sympy.log():
+                log = sympy.log(1 / expr.args[0]) if self._is_negative(expr) else expr
+                return [self._logarithm(log, is_positive=True)]
+        raise unknown_sign(expr)
 
-    def _logarithm(self, expr: Expr) -> Monomial:
+    def _logarithm(self, expr: Expr, is_positive: bool = False) -> Monomial:
+        """`is_positive` if another case has the tunings at which it is not."""
         inside = expr.args[0]
-        if inside.as_coeff_Add()[0] == 1:
+        if inside.as_coeff_Add()[0] == 1 and not self._signs.can_be_negative(inside - 1):
             # log(1 + x) has the order of x for x ≤ 1.
             excess = self._largest(self._expand(inside - 1))
             return (
                 replace(excess, rough=True) if self._is_small(excess) else self._log(expr, excess)
             )
         size = self._largest(self._expand(inside))
-        if not self._exceeds_one(inside):
+        if not self._signs.exceeds_one(inside):
             if expr.has(*self._algebra.kept) and not expr.has(*self._algebra.tuned):
                 raise MissingAssumptionError(
                     f"an assumption is missing: {text(expr)} must be positive; assume "
                     f"{text(inside)} >= 2"
                 )
-            self.assumed_positive.append(expr)
+            self.assumed_positive += [] if is_positive else [expr]
             if self._choose(("near 0", expr), 2):
-                # All that is used of it here is that it lies in (0, 1].
-                self.near_zero += [] if expr in self.near_zero else [expr]
-                for monomial in (size, ONE / size, self._algebra.base(expr)):
+                # Where it is negative its term is taken to be as good as 0, so that there is no
+                # answer if the assumed sign is all that holds the tuning back.
+                for monomial in (size, ONE / size) if is_positive else (size,):
                     self._mark_out(monomial)
-                return replace(self._algebra.base(expr), rough=True)
+                return self._unknown(expr, ONE)
             self.limits.append(Limit(replace(ONE / size, rough=True), "inequality"))
         return self._log(expr, size)
-
-    def _exceeds_one(self, expr: Expr) -> bool:
-        algebra = self._algebra
-        for small, large in (relation.ascending for relation in self._relations):
-            if large == expr and small.is_number and sign(small - 1) > 0:
-                return True
-        if isinstance(expr, sympy.log) and self._exceeds_one(expr.args[0] / sympy.E):
-            return True
-        terms = algebra.exactly(expr)
-        if terms is not None and len(positive := algebra.positive_part(terms)) < len(terms):
-            return any(0 in algebra.ceilings(ONE / term) for term in positive)
-        if terms is None and expr.is_Add:
-            constant, rest = expr.as_independent(*algebra.tuned, *algebra.kept, algebra.scales[0])
-            return algebra.constants.is_positive(constant - 1) and bool(self._expand(rest))
-        if terms is None:
-            return isinstance(expr, sympy.Max) and any(map(self._exceeds_one, expr.args))
-        return algebra.exceeds_one(terms)
 
     def _log(self, written: Expr, argument: Monomial) -> Monomial:
         """Λ of the argument, shown as it was written."""

@@ -7,6 +7,7 @@ from rkhs_ref.core.signs.facts import NON_NEGATIVE, NON_POSITIVE, NON_ZERO
 from rkhs_ref.core.signs.region import Region
 from rkhs_ref.rates.tuning.case import Bound, Case
 from rkhs_ref.rates.tuning.errors import NoMinimumError, NotMonomialError
+from rkhs_ref.rates.tuning.log_signs import unknown_sign
 from rkhs_ref.rates.tuning.proposal import Failure, Obstacle
 from rkhs_ref.rates.tuning.regimes import Piece, shortened
 from rkhs_ref.rates.tuning.report import Line, as_text, joined
@@ -17,11 +18,13 @@ from rkhs_ref.symbolic.expressions import Expr, text
 def refusal(bound: Bound, pieces: list[Piece], region: Region, failure: Failure) -> InputError:
     case, n = bound.cases[failure.case], bound.scales.bases[0]
     bad = bound.condition(shortened(region).conditions)
+    if parts := [x for x in case.near_zero if not isinstance(x, sympy.log)]:
+        return unknown_sign(parts[0])
     if case.near_zero:
         logs = ", ".join(map(text, case.near_zero))
         needs = ", ".join(f"{text(log.args[0])} >= 2" for log in case.near_zero)
         return MissingAssumptionError(
-            f"an assumption is missing: the bound may be smallest where {logs} is near 0; "
+            f"an assumption is missing: the bound may be smallest where {logs} is near 0 or below; "
             f"assume {needs}"
         )
     if not region.assumptions.solvable(region.conditions):
@@ -31,6 +34,21 @@ def refusal(bound: Bound, pieces: list[Piece], region: Region, failure: Failure)
         )
     if failure.obstacle == Obstacle.LOGARITHM and bound.scales.kept:
         kept = [x for x in bound.scales.kept if x.is_Symbol]
+        for limit in bound.assumptions:
+            sides = limit.sides
+            exponents = (x.exp for x in sides.atoms(sympy.exp, sympy.Pow))
+            if any(x.has(n) for x in exponents) and not sides.has(*bound.tuned):
+                return NotMonomialError(
+                    f"assume has {limit}, but a kept quantity cannot be compared with an "
+                    f"exponential in {n}. Drop that limit and keep {', '.join(map(str, kept))}: "
+                    "the rate then holds for every size"
+                )
+        for written, exponent in case.exponentials.values():
+            if set(exponent.powers) <= set(bound.scales.bases) - set(bound.scales.kept):
+                return NotMonomialError(
+                    f"a kept quantity cannot be compared with {text(written)}. Put a power in "
+                    f"its place, as in {n}^-10 for exp(-{n})"
+                )
         return MissingAssumptionError(
             f"an assumption is missing: {_slow_parts(case)} must have the order of log({n}) at the "
             f"best tuning, whatever the kept quantities. Limit them by powers, as in "

@@ -38,16 +38,24 @@ def gathered(expr: Expr, varies: Callable[[Expr], bool]) -> Expr:
     return _gathered_sum(expr, varies) if expr.is_Add else expr
 
 
-def _gathered_sum(expr: Expr, varies: Callable[[Expr], bool]) -> Expr:
+def as_one_logarithm(expr: Expr, varies: Callable[[Expr], bool]) -> Expr | None:
+    """1 + log(x) − log(y) is log(e·x/y)."""
+    constant, terms = _parts(expr, varies)
+    if not all(isinstance(x, sympy.log) for _, x in terms):
+        return None
+    return sympy.log(sympy.Mul(call("exp", [constant]), *(power(x.args[0], c) for c, x in terms)))
+
+
+def _parts(expr: Expr, varies: Callable[[Expr], bool]) -> tuple[Expr, list[tuple[Expr, Expr]]]:
+    """The constant of a sum, and each other term as a number and the rest."""
     constant = sympy.Add(*(term for term in expr.args if not varies(term)))
-    terms = [term.as_coeff_Mul() for term in expr.args if varies(term)]
-    if all(isinstance(x, sympy.log) for _, x in terms) and (
-        constant != 0 or any(c < 0 for c, _ in terms)
-    ):
-        # 1 + log(x) − log(y) is log(e·x/y).
-        return sympy.log(
-            sympy.Mul(call("exp", [constant]), *(power(x.args[0], c) for c, x in terms))
-        )
+    return constant, [term.as_coeff_Mul() for term in expr.args if varies(term)]
+
+
+def _gathered_sum(expr: Expr, varies: Callable[[Expr], bool]) -> Expr:
+    constant, terms = _parts(expr, varies)
+    if (constant != 0 or any(c < 0 for c, _ in terms)) and (log := as_one_logarithm(expr, varies)):
+        return log
     for count, part in terms:
         if isinstance(part, sympy.exp) and count == -constant:
             # For x > 0, 1 − exp(−x) has the order of min(1, x), and exp(x) − 1 is exp(x) times it.
