@@ -109,6 +109,12 @@ def _require_points(term: Term, name: str) -> None:
             f"{name} has parameters but no points; write x and y for the points, r for their "
             "distance and dot for their inner product"
         )
+    if len(term.points) == 1 and (names := parameters_in(term)):
+        (point,), (other,) = term.points, {"x", "y"} - term.points
+        raise InputError(
+            f"{name} has the point {point} but no {other}, and {', '.join(sorted(names))} would be "
+            f"read as a parameter; call the other point {other}"
+        )
 
 
 def _require_matching_names(term: Term, setting: Setting) -> None:
@@ -139,6 +145,11 @@ def _decide(term: Term, setting: Setting, name: str) -> KernelVerdict:
     if proof := _checked(term, setting, derive(term, setting, BRIEF)):
         return _proved(proof, claim)
     _require_defined(term, setting, name)
+    for part in term.subterms():
+        # The search takes points far apart, and Arb is slow at orders that large.
+        if part.head in ("matern", "bessel", "expint") and part.args[0].points:
+            reason = f"the order of {text(part)} depends on the points; give a number or parameter"
+            return KernelVerdict(None, claim, reason)
     within, narrower = None, None
     for other in narrower_settings(term, setting):
         if other != setting and (proof := _checked(term, other, derive(term, other, BRIEF))):

@@ -52,3 +52,21 @@ def test_a_proof_about_the_formula_says_nothing_of_other_values():
 
 def test_the_search_survives_a_simplex_of_one_point():
     assert rk.prove_kernel("-x*y*(x - 1)*(y - 1)", domain="simplex").status != "refuted"
+
+
+@pytest.mark.parametrize(
+    ("formula", "point"), [("exp(-(x-z)^2)", "y"), ("min(x[0], t)", "y"), ("cos(u - y)", "x")]
+)
+def test_a_misnamed_point_is_not_refuted(formula, point):
+    with pytest.raises(rk.InputError, match=f"call the other point {point}"):
+        rk.prove_kernel(formula)
+
+
+def test_too_many_assumptions():
+    with pytest.raises(rk.InputError, match="over 64"):
+        rk.prove_kernel("a*x*y", assume=["a>0"] * 5000)
+
+
+@pytest.mark.parametrize("formula", ["matern(r, r)", "bessel(r, r)", "expint(2 + r, r)"])
+def test_an_order_that_depends_on_the_points_is_not_searched(formula):
+    assert "depends on the points" in rk.prove_kernel(formula).reason

@@ -5,13 +5,14 @@ from collections.abc import Callable
 from fractions import Fraction
 
 from rkhs_ref.core import inputs
-from rkhs_ref.core.errors import InputError
+from rkhs_ref.core.errors import InputError, TooComplexError
 from rkhs_ref.core.formulas.points import in_coordinates, on_the_line
 from rkhs_ref.core.formulas.reading import Condition, read, read_conditions
 from rkhs_ref.core.formulas.setting import DOMAINS, Domain, Setting
 from rkhs_ref.core.formulas.terms import Term, index_of
 
 MAX_DIMENSION = 10_000
+_MAX_ASSUMPTIONS = 64
 _MAX_WRITTEN_OUT = 4
 
 
@@ -34,6 +35,8 @@ def assumptions(assume: object) -> tuple[Condition, ...]:
             found += read_conditions(text)
         except InputError as error:
             raise type(error)(f"Cannot read the assumption {inputs.shown(text)}: {error}") from None
+        if max(len(texts), len(found)) > _MAX_ASSUMPTIONS:
+            raise TooComplexError(f"assume has over {_MAX_ASSUMPTIONS} comparisons")
         if any(c.difference.points or c.difference.uses("sum", "prod") for c in found):
             raise InputError(f"The assumption {text!r} is about the points; give those a domain")
     return tuple(found)
