@@ -20,6 +20,7 @@ from rkhs_ref.core.problem import Problem
 from rkhs_ref.oracle.solver import refinements
 from rkhs_ref.oracle.verdict import Verdict, tolerance_text
 from rkhs_ref.oracle.workspace import DEFAULT_MEMORY, Workspace
+from rkhs_ref.runtime.cores import cores_from_blas
 
 # The reference is this much tighter than the question, so that it rarely needs a second try.
 _REFERENCE_SHARE = 1 / 16
@@ -37,6 +38,7 @@ class SolutionVerdict(Verdict):
     constant: Fraction
 
 
+@cores_from_blas()
 def check_solution(
     problem: Problem,
     coef: ArrayLike,

@@ -23,6 +23,7 @@ from rkhs_ref.oracle.function import Function
 from rkhs_ref.oracle.solution import NotConvergedError, Solution
 from rkhs_ref.oracle.solver import DEFAULT_RTOL, SEARCH_SHARE, limited_by_rounding, refinements
 from rkhs_ref.oracle.workspace import DEFAULT_MEMORY, Workspace
+from rkhs_ref.runtime.cores import cores_from_blas
 from rkhs_ref.runtime.progress import with_progress
 from rkhs_ref.search.minimiser.reduction import Candidate
 from rkhs_ref.search.mixture import Iterate, iterates, mixture
@@ -75,6 +76,7 @@ def equal_mixture(kernels: Sequence[Kernel]) -> Kernel:
     return mixture(parts, np.ones(len(parts)))
 
 
+@cores_from_blas()
 def learn_weights(
     problem: Problem,
     rtol: float = DEFAULT_RTOL,

@@ -19,6 +19,7 @@ from rkhs_ref.core.problem import Problem
 from rkhs_ref.oracle.function import Function
 from rkhs_ref.oracle.solution import NotConvergedError, Solution
 from rkhs_ref.oracle.workspace import DEFAULT_MEMORY, Workspace
+from rkhs_ref.runtime.cores import cores_from_blas
 from rkhs_ref.search.minimiser.constant import best_intercept
 from rkhs_ref.search.minimiser.reduction import Candidate
 from rkhs_ref.search.minimiser.searches import searches
@@ -145,6 +146,8 @@ def _solution(
     return Solution(problem, function, candidate.intercept, rtol, atol, gap, stop)
 
 
+# NumPy's and SciPy's BLAS threads spin after each call, and would starve each other and the passes.
+@cores_from_blas()
 def _converged(
     problem: Problem, rtol: float, atol: float | None, workspace: Workspace, start: Solution | None
 ) -> Solution:

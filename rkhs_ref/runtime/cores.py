@@ -3,7 +3,7 @@
 import os
 import threading
 from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import AbstractContextManager, ExitStack, contextmanager, nullcontext
 from functools import cache
 
 from threadpoolctl import ThreadpoolController
@@ -31,6 +31,15 @@ def cores_from_blas() -> Iterator[int]:
             _borrowers -= 1
             if not _borrowers:
                 _restore.close()
+
+
+def cores_to_blas() -> AbstractContextManager[object]:
+    """Gives borrowed cores back for one long call."""
+    is_borrowed = _borrowers and _cores > 1
+    limit: AbstractContextManager[object] = (
+        _blas().limit(limits=_cores) if is_borrowed else nullcontext()
+    )
+    return limit
 
 
 @cache

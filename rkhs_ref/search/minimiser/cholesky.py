@@ -1,15 +1,19 @@
 """L with LLᵀ = K[rows, rows] + diag(ridge), in float32 or float64."""
 
 from collections.abc import Callable
+from contextlib import nullcontext
 
 import numpy as np
 from scipy.linalg import blas, lapack
 
 from rkhs_ref.core.arithmetic.arrays import FloatArray, IndexArray
+from rkhs_ref.runtime.cores import cores_to_blas
 from rkhs_ref.search.minimiser.gram import Gram
 
 # Up to this many rows, a factor costs too little for its precision to matter.
 _SMALL = 200
+# From this many, it takes long enough to repay waking the BLAS's threads.
+_LARGE = 1200
 
 
 class RidgeFactor:
@@ -20,7 +24,8 @@ class RidgeFactor:
         factorise = lapack.spotrf if single else lapack.dpotrf
         self._trsv: Callable[..., FloatArray] = getattr(blas, "strsv" if single else "dtrsv")
         self._trsm: Callable[..., FloatArray] = getattr(blas, "strsm" if single else "dtrsm")
-        self._lower, failed = factorise(block.T, lower=1, overwrite_a=1, clean=0)
+        with cores_to_blas() if len(block) >= _LARGE else nullcontext():
+            self._lower, failed = factorise(block.T, lower=1, overwrite_a=1, clean=0)
         if failed:
             raise np.linalg.LinAlgError("the ridge does not outweigh the Gram matrix's rounding")
 
