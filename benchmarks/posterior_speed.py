@@ -1,6 +1,6 @@
 """Times `posterior` and `mmd` against scikit-learn's uncertified results, in CPU seconds.
 
-python benchmarks/posterior_speed.py
+OMP_NUM_THREADS=1 python benchmarks/posterior_speed.py
 """
 
 import math

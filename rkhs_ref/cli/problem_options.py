@@ -29,8 +29,8 @@ DEFAULT_LAM = 1e-3
 _WIDTHS = {"sigma": 1, "length_scale": 1, "radius": 3}
 _SIZE = re.compile(r"(\d{1,20}(?:\.\d+)?(?:e\+?\d\d?)?) ?([kmgt]?)b?", re.IGNORECASE)
 _LEAST_MEMORY = 1e6
-# A fit of this size takes a quarter of an hour or more.
-_MAX_ROWS = 200_000
+# A fit of this size takes some twenty minutes on two cores, unless its kernel is linear.
+_MAX_ROWS = 1_000_000
 
 
 class PosedTable(NamedTuple):
@@ -84,7 +84,7 @@ def pose(
     loss_defaults: Mapping[str, float],
 ) -> PosedTable:
     X, y, weights, columns, notes = sample
-    if arguments.memory is None:
+    if arguments.memory is None and arguments.kernel != "linear":
         _refuse_if_large(arguments.file, sample)
     width, precomputed = 1.0, arguments.kernel == "precomputed"
     if precomputed:

@@ -178,10 +178,10 @@ def test_fit_chooses_lam_by_cross_validation(run):
 
 
 def test_a_very_long_table_is_refused_unless_memory_is_given(run, monkeypatch):
-    np.save("long.npy", np.c_[np.arange(200_001), np.ones(200_001)])
+    np.save("long.npy", np.c_[np.arange(1_000_001), np.ones(1_000_001)])
     np.savetxt("coef.txt", [0])
     for line in ("fit long.npy", "check-solution long.npy coef.txt"):
-        assert "200001 distinct rows" in run(f"{line} --target 1")[1]["error"]
+        assert "1000001 distinct rows" in run(f"{line} --target 1")[1]["error"]
     monkeypatch.setattr("rkhs_ref.cli.problem_options._MAX_ROWS", 20)
     assert (run(f"fit {FIT}")[0], run(f"fit {FIT} --memory 1.5GB")[0]) == (2, 0)
     np.save("repeats.npy", np.c_[np.arange(90) % 9, np.ones(90)])
