@@ -41,6 +41,10 @@ class Unvalidated:
     objective: Bounds
     gap: float
 
+    @property
+    def exact_coef(self):
+        return np.array(self.coef, object)
+
 
 def random_problem(rng, kernel, loss, intercept, n):
     X = rng.integers(-16, 17, (n, 2)) / 8
