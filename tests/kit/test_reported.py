@@ -64,7 +64,7 @@ def celerite_term_slightly_off(bad):
 def state_space_transposed(bad):
     """It is still a kernel, so it takes the direct formula as a reference, as the thread does."""
     drift, stationary = np.array([[-1.0, 0], [1, -2]]), np.array([[6.0, 2], [2, 1]])
-    rates, modes = np.linalg.eig(drift)
+    rates, modes = map(np.real, np.linalg.eig(drift))
 
     def k(X, Y, bad=False):
         t = (X - Y.T)[..., None, None]
