@@ -39,12 +39,9 @@ def select(
 
     The width is halved, and then doubled, for as long as that lowers the held-out loss.
     """
-    X, y, weights = problem.X, problem.y, problem.weights
+    X, weights = problem.X, problem.weights
     if (weights > 0).sum() < 2:
         return Selection(problem.with_lam(lam_scale(problem) * _SINGLE_ROW_LAM), [])
-
-    def with_kernel(kernel: Kernel, lam: float = 1.0) -> Problem:
-        return Problem(kernel, X, y, lam, problem.loss, problem.intercept, weights)
 
     scores = [score(problem)]
     # About the distance between neighbouring points, below which a kernel only memorises.
@@ -54,7 +51,7 @@ def select(
         while widened and narrowest <= factor <= _WIDEST:
             if (least := min(each.loss for each in scores)) <= negligible_loss(problem):
                 break
-            scores.append(score(with_kernel(widened(factor))))
+            scores.append(score(problem.with_kernel(widened(factor))))
             gained = scores[-1].loss < (1 - _WORTHWHILE) * least
             # Finer detail can hide from several widths in a row, so go on in longer strides.
             hidden = step < 1 and least > (1 - _LEARNED) * scores[0].losses[0]
@@ -65,4 +62,4 @@ def select(
         if min(each.loss for each in scores) < (1 - _LEARNED) * scores[0].loss:
             break
     scores.sort(key=lambda each: each.loss)
-    return Selection(with_kernel(scores[0].kernel, scores[0].lam), scores)
+    return Selection(problem.with_kernel(scores[0].kernel).with_lam(scores[0].lam), scores)
